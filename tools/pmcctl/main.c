@@ -1,0 +1,57 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Finds the subcommand and runs it. */
+#include <argp.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "pmcctl.h"
+
+const char *argp_program_version = "pmcctl " PMC_VERSION;
+
+/* The linker gathers every SUBCOMMAND() between these. */
+extern const struct subcommand first_subcommand[] __asm__("__start_subcommands");
+extern const struct subcommand end_subcommands[] __asm__("__stop_subcommands");
+
+static void print_help(FILE *out)
+{
+	fputs("Usage: pmcctl COMMAND [OPTION...]\nExact performance counters through /dev/pmc.\n\n",
+	      out);
+	for (const struct subcommand *s = first_subcommand; s < end_subcommands; s++)
+		fprintf(out, "  %-9s %s\n", s->name, s->summary);
+	fputs("\n`pmcctl COMMAND --help` has the options and examples.\n", out);
+}
+
+static int run(int argc, char **argv)
+{
+	static char title[32];
+
+	for (const struct subcommand *s = first_subcommand; s < end_subcommands; s++) {
+		if (strcmp(s->name, argv[0]) != 0)
+			continue;
+		snprintf(title, sizeof(title), "pmcctl %s", s->name);
+		argv[0] = title;
+		return s->run(argc, argv);
+	}
+	if (!strcmp(argv[0], "--help") || !strcmp(argv[0], "-h") || !strcmp(argv[0], "help"))
+		print_help(stdout);
+	else if (!strcmp(argv[0], "--version") || !strcmp(argv[0], "-V"))
+		puts(argp_program_version);
+	else
+		die("unknown command '%s'; `pmcctl --help` lists them", argv[0]);
+	return EXIT_SUCCESS;
+}
+
+int main(int argc, char **argv)
+{
+	int status;
+
+	argp_err_exit_status = EXIT_OURS;
+	if (argc < 2) {
+		print_help(stderr);
+		return EXIT_OURS;
+	}
+	status = run(argc - 1, argv + 1);
+	if (fflush(stdout) || ferror(stdout))
+		die("cannot write to standard output: %m");
+	return status;
+}
