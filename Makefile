@@ -14,8 +14,8 @@ PREFIX ?= /usr/local
 LIBDIR ?= $(PREFIX)/lib
 KDIR ?= /lib/modules/$(shell uname -r)/build
 BUILD ?= build
-LAB_CACHE ?= /var/tmp/pmc-lab
-KSELFTEST := $(LAB_CACHE)/linux/tools/testing/selftests
+PMC_LAB_CACHE ?= /var/tmp/pmc-lab
+KSELFTEST := $(PMC_LAB_CACHE)/linux/tools/testing/selftests
 
 CFLAGS ?= -O2 -g
 override CFLAGS += -Wall -Wextra $(WERROR)
