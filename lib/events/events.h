@@ -1,0 +1,169 @@
+/* SPDX-License-Identifier: MIT */
+/* How a spec becomes a configuration. encode.c has the order of the steps. */
+#ifndef LIBPMC_EVENTS_H
+#define LIBPMC_EVENTS_H
+
+#include "spec.h"
+
+#define BIT(n) (1ULL << (n))
+#define SELECT_RINGS (PMC_SELECT_USR | PMC_SELECT_OS)
+/* The interrupt and enable bits, which are the driver's. */
+#define SELECT_CONTROL (BIT(20) | BIT(22))
+
+/* A lookup returns 0, -1 after libpmc_fail(), or this if it does not know the name. */
+#define NOT_FOUND 1
+
+/* A class and subclass of counters. */
+enum unit {
+	UNIT_IAP,
+	UNIT_IAF,
+	UNIT_K8,
+	UNIT_UCF,
+	UNIT_UCP,
+	UNIT_L3,
+	UNIT_DF,
+	UNIT_TSC,
+	UNIT_SOFT,
+	UNIT_COUNT,
+};
+
+#define UNITS_CORE (BIT(UNIT_IAP) | BIT(UNIT_IAF) | BIT(UNIT_K8))
+#define UNITS_ALL (BIT(UNIT_COUNT) - 1)
+
+/* Cores that share their codes for the generic events that are not architectural. */
+enum design {
+	DESIGN_UNKNOWN,
+	DESIGN_YONAH,
+	DESIGN_CORE2,
+	DESIGN_BONNELL,
+	DESIGN_SILVERMONT,
+	DESIGN_KNIGHTS,
+	DESIGN_GOLDMONT,
+	DESIGN_GOLDMONT_PLUS,
+	DESIGN_TREMONT,
+	DESIGN_GRACEMONT,
+	DESIGN_NEHALEM,
+	DESIGN_WESTMERE,
+	DESIGN_SANDY_BRIDGE,
+	DESIGN_IVY_BRIDGE,
+	DESIGN_HASWELL,
+	DESIGN_BROADWELL,
+	DESIGN_SKYLAKE,
+	DESIGN_ICE_LAKE,
+	DESIGN_GOLDEN_COVE,
+	DESIGN_K8,
+	DESIGN_BULLDOZER,
+	DESIGN_ZEN1,
+	DESIGN_ZEN2,
+	DESIGN_ZEN4,
+	DESIGN_ZEN5,
+	DESIGN_COUNT,
+};
+
+/* One type of core of one CPU. */
+struct model {
+	const char *name;   /* libpfm4's */
+	const char *uncore; /* libpfm4's name for its UCP or L3 events, or NULL */
+	enum pmc_cputype cputype;
+	enum design design;
+	uint8_t family;
+	uint8_t numbers[8]; /* Intel: its CPUID models. AMD: the first and the last. */
+};
+
+#define CORE_TYPE_ATOM 0x20
+#define CORE_TYPE_CORE 0x40
+
+/* What a spec is translated for. */
+struct target {
+	const struct pmc_op_getcpuinfo *machine;
+	const struct model *named; /* from --cpu; NULL for this machine */
+	unsigned int core_type;	   /* an index into the machine's */
+	unsigned int units;	   /* where a name is looked for */
+};
+
+/* hwpmc's names for the parts of a unit mask. */
+enum mask_part {
+	PART_CORE = 1 << 0,
+	PART_AGENT = 1 << 1,
+	PART_PREFETCH = 1 << 2,
+	PART_CACHESTATE = 1 << 3,
+	PART_SNOOPRESPONSE = 1 << 4,
+	PART_SNOOPTYPE = 1 << 5,
+	PART_TRANS = 1 << 6,
+};
+
+/* An event on one type of core. */
+struct event {
+	enum unit unit;
+	struct pmc_config config;
+	uint32_t tag;
+	unsigned int parts;  /* the enum mask_part that it takes */
+	uint64_t settled;    /* select bits that the spec has given a value */
+	uint64_t barred;     /* select bits that it has no use for */
+	uint64_t used_terms; /* terms of the spec that were part of the name */
+};
+
+static inline bool is_amd(const struct target *target)
+{
+	return target->machine->out_vendor == PMC_VENDOR_AMD;
+}
+
+static inline const struct pmc_core_type *core_type_of(const struct target *target)
+{
+	return &target->machine->out_core_types[target->core_type];
+}
+
+static inline enum unit core_unit(const struct target *target)
+{
+	return is_amd(target) ? UNIT_K8 : UNIT_IAP;
+}
+
+/* model.c */
+
+/* Describes the CPU @name, using @storage, or this machine if @name is NULL. */
+int libpmc_find_target(const char *name, struct pmc_op_getcpuinfo *storage, struct target *target);
+const struct model *libpmc_model(const struct target *target);
+const struct model *libpmc_model_named(struct word name);
+unsigned int libpmc_units_present(const struct target *target);
+
+/* encode.c */
+
+bool libpmc_is_perf_pmu(struct word name);
+const char *libpmc_unit_name(enum unit unit);
+uint32_t libpmc_tag(const char *name);
+
+/* generic.c */
+
+int libpmc_find_generic(const struct spec *spec, const struct target *target, struct event *event);
+
+/* catalog.c */
+
+int libpmc_find_named(const struct spec *spec, const struct target *target, struct event *event);
+/* Fails for a name that no core type of @target has, and says what may have been meant. */
+int libpmc_unknown_event(const struct spec *spec, const struct target *target);
+
+/* qualifiers.c */
+
+int libpmc_apply_terms(const struct spec *spec, const struct target *target, struct event *event);
+
+/* select.c */
+
+#define L3_CORE_ID (0x7ULL << 42)
+#define L3_ALL_SLICES BIT(46)
+#define L3_ALL_CORES BIT(47)
+#define L3_SLICE_ID (0x7ULL << 48)
+#define L3_SLICE_MASK (0xfULL << 48)
+#define L3_THREAD_MASK (0xffULL << 56)
+
+/* All the bits that @unit has for @field, a PMC_SELECT_* or L3_* mask; zero if it has none. */
+uint64_t libpmc_field_bits(const struct target *target, enum unit unit, uint64_t field);
+/* Spreads the low bits of @value over @bits. */
+uint64_t libpmc_deposit(uint64_t value, uint64_t bits);
+/* Takes a whole select register, as in r5300c0. */
+void libpmc_set_raw(struct event *event, uint64_t code);
+void libpmc_default_l3(const struct target *target, struct event *event);
+/* Reads a term such as cachestate=m+e, as the @value of some select @bits. */
+int libpmc_parse_part(const struct spec *spec, const struct term *term, enum mask_part which,
+		      uint64_t *bits, uint64_t *value);
+
+#endif
