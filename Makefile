@@ -84,7 +84,7 @@ demo:
 
 clean:
 	$(RM) -r $(BUILD) pmc.ko pmc.o pmc.mod pmc.mod.[co] .module-common.o .*.cmd .*.d \
-		Module.symvers modules.order driver/features.h
+		Module.symvers modules.order kernel-features.h
 	find driver \( -name '*.o' -o -name '.*.cmd' -o -name '.*.d' \) -delete
 
 -include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d)

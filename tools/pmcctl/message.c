@@ -20,7 +20,7 @@ void put_text(const char *text, FILE *out)
 	}
 }
 
-void die(const char *format, ...)
+void complain(const char *format, ...)
 {
 	char text[4096];
 	va_list args;
@@ -30,12 +30,11 @@ void die(const char *format, ...)
 	va_end(args);
 
 	/* Whatever went before comes first, and the line goes out in one write. */
-	fflush(stdout);
+	fflush(NULL);
 	setvbuf(stderr, NULL, _IOLBF, 0);
 	fputs("pmcctl: ", stderr);
 	put_text(text, stderr);
 	fputc('\n', stderr);
-	exit(EXIT_OURS);
 }
 
 int must(int ret)

@@ -3,6 +3,7 @@
 #define PMCCTL_H
 
 #include <stdio.h>
+#include <stdlib.h>
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 
@@ -23,8 +24,10 @@ struct subcommand {
 			name, summary, run                                       \
 		}
 
-/* Prints one line, "pmcctl: ...", and exits with EXIT_OURS. */
-_Noreturn void die(const char *format, ...) __attribute__((format(printf, 1, 2)));
+/* Prints one line, "pmcctl: ...". */
+void complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+#define die(...) (complain(__VA_ARGS__), exit(EXIT_OURS))
 
 /* Dies with libpmc's own message if @ret is negative; else returns it. */
 int must(int ret);

@@ -467,7 +467,7 @@ struct pmc_page {
  * @id: the leader
  * @out_offset: where to mmap() one page of the file, PROT_READ and MAP_SHARED
  *
- * The group must have core PMCs only, be neither inherited nor multiplexed,
+ * The group must have core PMCs only, have no flag but THREAD or START_ON_EXEC,
  * and count only the caller or its process (else EINVAL); one that was never
  * attached is attached to the caller. While a process has other threads, the
  * page stays odd. The mapping is not copied by fork. The process may use RDPMC
@@ -580,9 +580,8 @@ enum pmc_vendor {
 #define PMC_INFO_SYSTEM_MODES	0x2 /* the caller may use the system modes */
 #define PMC_INFO_PMU_TAKEN	0x4 /* the driver holds the PMU now */
 #define PMC_INFO_WATCHDOG_PAUSED 0x8 /* and has paused the NMI watchdog for it */
-#define PMC_INFO_GUESTS		0x10 /* virtual machines may be running */
-#define PMC_INFO_L3		0x20 /* class K8 has PMC_SUBCLASS_L3 */
-#define PMC_INFO_DF		0x40 /* class K8 has PMC_SUBCLASS_DF */
+#define PMC_INFO_L3		0x10 /* class K8 has PMC_SUBCLASS_L3 */
+#define PMC_INFO_DF		0x20 /* class K8 has PMC_SUBCLASS_DF */
 
 /**
  * struct pmc_op_getcpuinfo - PMC_OP_GETCPUINFO: describe the machine

@@ -1,0 +1,79 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The module's life. */
+#include "owner.h"
+
+#include <linux/miscdevice.h>
+#include <linux/module.h>
+
+struct pmc_stats __percpu *pmc_stats __ro_after_init;
+
+static struct miscdevice device = {
+	.minor = MISC_DYNAMIC_MINOR,
+	.name = "pmc",
+	.fops = &pmc_fops,
+	.mode = 0660,
+};
+
+static int __init pmc_init(void)
+{
+	int err;
+
+	pmc_pmu_probe();
+	err = pmc_hooks_init();
+	if (err)
+		return err;
+
+	pmc_stats = alloc_percpu(struct pmc_stats);
+	if (!pmc_stats)
+		return -ENOMEM;
+	err = pmc_worker_init();
+	if (err)
+		goto out_stats;
+	err = pmc_procfs_init();
+	if (err)
+		goto out_worker;
+	err = pmc_reserve_init();
+	if (err)
+		goto out_procfs;
+	pmc_rdpmc_init();
+	err = pmc_cpu_init();
+	if (err)
+		goto out_rdpmc;
+	err = misc_register(&device);
+	if (err)
+		goto out_cpu;
+	return 0;
+
+out_cpu:
+	pmc_cpu_exit();
+out_rdpmc:
+	pmc_rdpmc_exit();
+	pmc_reserve_exit();
+out_procfs:
+	pmc_procfs_exit();
+out_worker:
+	pmc_worker_exit();
+out_stats:
+	free_percpu(pmc_stats);
+	return err;
+}
+module_init(pmc_init);
+
+static void __exit pmc_exit(void)
+{
+	misc_deregister(&device);
+	pmc_box_exit();
+	pmc_idle_exit();
+	pmc_cpu_exit();
+	pmc_rdpmc_exit();
+	pmc_reserve_exit();
+	pmc_procfs_exit();
+	pmc_worker_exit();
+	free_percpu(pmc_stats);
+	rcu_barrier();
+}
+module_exit(pmc_exit);
+
+MODULE_DESCRIPTION("Exact x86 performance counters through /dev/pmc");
+MODULE_VERSION(PMC_VERSION);
+MODULE_LICENSE("GPL");

@@ -1,0 +1,233 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The page through which a thread reads its own counts with RDPMC.
+ *
+ * Only the CPU that runs the reader writes the page, with interrupts off. The
+ * reader thus never sees a change in progress, and needs no barrier.
+ */
+#include "owner.h"
+
+#define PAGE_FLAGS (PMC_F_THREAD | PMC_F_START_ON_EXEC)
+
+static_assert(sizeof(struct pmc_page) <= PAGE_SIZE);
+
+void pmc_page_add(const struct pmc_use *use, const u64 *delta)
+{
+	struct pmc_page_counter *counter = use->group->page->counters;
+	unsigned int n = use->group->npmcs;
+
+	for (unsigned int i = 0; i < n; i++)
+		counter[i].total += delta[use->source[i]];
+}
+
+static bool others_have_folded(const struct pmc_group *group)
+{
+	const struct pmc_counts *counts;
+
+	llist_for_each_entry(counts, READ_ONCE(group->visited.first), node)
+		/* Pairs with leave(). */
+		if (counts != this_cpu_ptr(group->counts) && smp_load_acquire(&counts->use))
+			return false;
+	return true;
+}
+
+static noinline void sum_anew(struct pmc_group *group)
+{
+	if (!others_have_folded(group))
+		return;
+	/* First, so that a write that comes in between is not lost. */
+	smp_store_mb(group->page_stale, false);
+	for (unsigned int i = 0; i < group->npmcs; i++)
+		pmc_group_sum(group, i, 1, &group->page->counters[i].total);
+}
+
+/* The totals follow the reader alone, which falls short while its process has other threads. */
+void pmc_page_check(struct pmc_group *group, struct task_struct *task)
+{
+	if (!(group->flags & PMC_F_THREAD) && get_nr_threads(task) > 1)
+		WRITE_ONCE(group->page_stale, true);
+	else if (unlikely(READ_ONCE(group->page_stale)))
+		sum_anew(group);
+}
+
+void pmc_page_publish(const struct pmc_use *use, const struct pmc_cpu *cpu, bool counting)
+{
+	const struct pmc_group *group = use->group;
+	struct pmc_page *page = group->page;
+	unsigned int n = group->npmcs;
+
+	if (unlikely(READ_ONCE(group->page_stale) || use->status ||
+		     atomic_read(&group->status) & PMC_STATUS_SPOILED))
+		return pmc_page_withdraw(page);
+
+	for (unsigned int i = 0; i < n; i++) {
+		unsigned int row = use->source[i];
+
+		page->counters[i].base = cpu->last[row];
+		page->counters[i].mask = counting ? pmc_pmu.rows[row].mask : 0;
+		page->counters[i].index = pmc_pmu.rows[row].rdpmc;
+	}
+	WRITE_ONCE(page->seq, (page->seq | 1) + 1);
+}
+
+u32 pmc_page_pinned_rows(const struct pmc_use *use)
+{
+	u32 rows = 0;
+
+	pmc_for_each_bit(i, use->group->pinned)
+		rows |= BIT(use->source[i]);
+	return rows & use->rows;
+}
+
+void pmc_page_load_pinned(const struct pmc_use *use, struct pmc_cpu *cpu)
+{
+	pmc_for_each_bit(i, use->group->pinned)
+		if (cpu->plan->private_rows & BIT(use->source[i]))
+			pmc_regs_set_counter(cpu, use->source[i],
+					     use->group->page->counters[i].total);
+}
+
+static int make_page(struct pmc_group *group)
+{
+	struct pmc_page *page = (struct pmc_page *)get_zeroed_page(GFP_KERNEL_ACCOUNT);
+
+	if (!page)
+		return -ENOMEM;
+	page->seq = 1;
+	page->ncounters = group->npmcs;
+	/* mmap() takes no lock. */
+	smp_store_release(&group->page, page);
+	return 0;
+}
+
+static int become_reader(struct pmc_group *group)
+{
+	int err;
+
+	if (group->state == PMC_STATE_DELETED)
+		return -ECANCELED;
+	if (group->several_targets || !pmc_counts_task(group, current))
+		return -EINVAL;
+	err = pmc_rdpmc_grant(group);
+	if (err || group->reader == current)
+		return err;
+
+	/* No two CPUs may write the page at once. */
+	WRITE_ONCE(group->reader, NULL);
+	pmc_group_call(group, pmc_switch_reload);
+	for (unsigned int i = 0; i < group->npmcs; i++)
+		pmc_group_sum(group, i, 1, &group->page->counters[i].total);
+	WRITE_ONCE(group->page_stale, true);
+	/* Only this thread can match it, so the reload needs no other order. */
+	WRITE_ONCE(group->reader, current);
+	pmc_group_call(group, pmc_switch_reload);
+	return 0;
+}
+
+static int prepare(struct pmc_group *group)
+{
+	struct pmc_why why = {};
+
+	if (!group->core_only || group->cpu != PMC_CPU_ANY || group->flags & ~PAGE_FLAGS)
+		return -EINVAL;
+	return pmc_attach_caller(group, &why) ?: group->page ? 0 : make_page(group);
+}
+
+int pmc_op_getpage(struct pmc_owner *owner, union pmc_args *args)
+{
+	struct pmc_group *group = pmc_owner_leader(owner, args->getpage.id);
+	int err = PTR_ERR_OR_ZERO(group) ?: prepare(group);
+
+	if (err)
+		return err;
+	pmc_lock();
+	err = become_reader(group);
+	pmc_unlock();
+	args->getpage.out_offset = (u64)pmc_id_slot(group->id) << PAGE_SHIFT;
+	return err;
+}
+
+/* Returns the row, which is the same on every type of core. */
+static int pin(struct pmc_group *group, unsigned int index)
+{
+	struct pmc_need *needs = group->pmcs[index].needs, before[PMC_CORE_TYPES_MAX];
+	struct pmc_why why = { .group = group };
+	u32 candidates = U32_MAX;
+
+	if (group->pinned & BIT(index))
+		return __ffs(needs[0].rows);
+	memcpy(before, needs, sizeof(before));
+	for (unsigned int type = 0; type < pmc_pmu.ncores; type++)
+		candidates &= needs[type].rows;
+
+	/* From the top: fixed rows take full-width writes, and constraints favour low rows. */
+	for (; candidates; candidates &= ~BIT(__fls(candidates))) {
+		for (unsigned int type = 0; type < pmc_pmu.ncores; type++) {
+			needs[type].rows = BIT(__fls(candidates));
+			needs[type].alone = true;
+		}
+		if (!pmc_set_replan_group(group, &why)) {
+			WRITE_ONCE(group->pinned, group->pinned | BIT(index));
+			pmc_group_call(group, pmc_switch_reload);
+			return __fls(candidates);
+		}
+	}
+	memcpy(needs, before, sizeof(before));
+	return -ENOSPC;
+}
+
+int pmc_op_getmsr(struct pmc_owner *owner, union pmc_args *args)
+{
+	struct pmc_op_getmsr *op = &args->getmsr;
+	struct pmc_group *group = pmc_owner_group(owner, op->id);
+	int ret = PTR_ERR_OR_ZERO(group) ?: prepare(group);
+
+	if (ret)
+		return ret;
+	pmc_lock();
+	ret = become_reader(group) ?: pin(group, pmc_index(group, op->id));
+	pmc_unlock();
+	if (ret < 0)
+		return ret;
+	op->out_index = pmc_pmu.rows[ret].rdpmc;
+	op->out_width = pmc_pmu.rows[ret].write_width;
+	return 0;
+}
+
+/* Takes no lock of ours, as the ops touch user memory under theirs. */
+static struct page *get_group_page(struct pmc_owner *owner, unsigned long slot)
+{
+	const struct pmc_group *group;
+	struct page *page = NULL;
+
+	if (slot >= PMC_FILE_GROUPS_MAX)
+		return NULL;
+	rcu_read_lock_sched();
+	group = pmc_owner_slot(owner, array_index_nospec(slot, PMC_FILE_GROUPS_MAX));
+	if (group && READ_ONCE(group->page)) {
+		page = virt_to_page(group->page);
+		get_page(page);
+	}
+	rcu_read_unlock_sched();
+	return page;
+}
+
+int pmc_page_mmap(struct file *file, struct vm_area_struct *vma)
+{
+	struct page *page;
+	int err;
+
+	if (vma_pages(vma) != 1)
+		return -EINVAL;
+	if (vma->vm_flags & (VM_WRITE | VM_EXEC))
+		return -EPERM;
+	page = get_group_page(file->private_data, vma->vm_pgoff);
+	if (!page)
+		return -EINVAL;
+
+	vm_flags_clear(vma, VM_MAYWRITE | VM_MAYEXEC);
+	vm_flags_set(vma, VM_DONTCOPY | VM_DONTEXPAND | VM_DONTDUMP);
+	err = vm_insert_page(vma, vma->vm_start, page);
+	put_page(page);
+	return err;
+}

@@ -1,0 +1,193 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A group's life: what it takes from the machine, and when that is given back. */
+#include "owner.h"
+
+#include <linux/cpu.h>
+#include <linux/tracepoint.h>
+#include <linux/workqueue.h>
+
+/* How long the hooks and the PMU are kept for the next user. */
+#define LINGER (HZ / 2)
+
+DEFINE_MUTEX(pmc_mutex);
+
+/* Written under pmc_mutex; also read under RCU. */
+LIST_HEAD(pmc_groups);
+unsigned int pmc_ngroups;
+
+void pmc_lock(void)
+{
+	mutex_lock(&pmc_mutex);
+	pmc_set_reap();
+}
+
+/* Whatever was changed under the lock has reached the CPUs when this returns. */
+void pmc_unlock(void)
+{
+	pmc_set_reap();
+	pmc_sync();
+	mutex_unlock(&pmc_mutex);
+}
+
+static void go_idle(struct work_struct *work)
+{
+	pmc_lock();
+	pmc_claim_trim();
+	pmc_hooks_trim();
+	pmc_unlock();
+}
+
+static DECLARE_DELAYED_WORK(idle_work, go_idle);
+
+static void linger(void)
+{
+	mod_delayed_work(system_long_wq, &idle_work, LINGER);
+}
+
+void pmc_idle_exit(void)
+{
+	cancel_delayed_work_sync(&idle_work);
+	go_idle(NULL);
+	tracepoint_synchronize_unregister();
+}
+
+static void leave_cpu(struct pmc_group *group)
+{
+	list_del(&group->place);
+	per_cpu_ptr(pmc_cpus, group->cpu)->ngroups--;
+}
+
+static int join_cpu(struct pmc_group *group, struct pmc_why *why)
+{
+	struct pmc_cpu *cpu = per_cpu_ptr(pmc_cpus, group->cpu);
+	int err;
+
+	if (!READ_ONCE(cpu->online))
+		return -ENXIO;
+	if (cpu->ngroups == PMC_CPU_GROUPS_MAX)
+		return -EMFILE;
+	list_add_tail(&group->place, &cpu->groups);
+	cpu->ngroups++;
+	err = pmc_set_replan_cpus(cpumask_of(group->cpu), why);
+	if (err)
+		leave_cpu(group);
+	return err;
+}
+
+static int place(struct pmc_group *group, struct pmc_why *why)
+{
+	if (group->pmcs[0].class->unit)
+		return pmc_box_add(group, why);
+	if (group->cpu != PMC_CPU_ANY)
+		return join_cpu(group, why);
+	return pmc_set_add_group(group, why);
+}
+
+static void unplace(struct pmc_group *group)
+{
+	if (group->pmcs[0].class->unit) {
+		pmc_box_remove(group);
+	} else if (group->cpu != PMC_CPU_ANY) {
+		leave_cpu(group);
+		pmc_set_replan_cpus(cpumask_of(group->cpu), NULL);
+	} else {
+		pmc_set_remove_group(group);
+	}
+}
+
+static int get_pmu(struct pmc_group *group, struct pmc_why *why)
+{
+	int err;
+
+	if (!group->core)
+		return 0;
+	err = pmc_claim_get(why);
+	if (err)
+		return err;
+	err = pmc_errata_get(group, why);
+	if (err && pmc_claim_put())
+		linger();
+	return err;
+}
+
+static void put_pmu(struct pmc_group *group)
+{
+	if (!group->core)
+		return;
+	pmc_errata_put(group);
+	if (pmc_claim_put())
+		linger();
+}
+
+int pmc_group_install(struct pmc_group *group, struct pmc_why *why)
+{
+	static u64 last_serial;
+	int err;
+
+	pmc_lock();
+	group->serial = ++last_serial;
+	err = get_pmu(group, why);
+	if (err)
+		goto out;
+	err = pmc_hooks_get(group->hooks) ?: place(group, why);
+	if (!err) {
+		list_add_tail_rcu(&group->node, &pmc_groups);
+		WRITE_ONCE(pmc_ngroups, pmc_ngroups + 1);
+		goto out;
+	}
+
+	if (pmc_hooks_put(group->hooks))
+		linger();
+	put_pmu(group);
+out:
+	pmc_unlock();
+	return err;
+}
+
+/* Takes the group off the hardware for good. */
+static void unplug(struct pmc_group *group)
+{
+	lockdep_assert_held(&pmc_mutex);
+	if (xchg(&group->state, PMC_STATE_DELETED) == PMC_STATE_DELETED)
+		return;
+	unplace(group);
+	put_pmu(group);
+}
+
+/*
+ * The owner keeps its right to RDPMC until it releases the group: its thread may
+ * have found the page usable just now, and would get SIGSEGV.
+ */
+void pmc_group_evict(struct pmc_group *group)
+{
+	pmc_group_mark(group, PMC_STATUS_SPOILED);
+	unplug(group);
+}
+
+void pmc_group_free(struct pmc_group *group)
+{
+	free_page((unsigned long)group->page);
+	free_percpu(group->counts);
+	kfree(group);
+}
+
+static void free_group_rcu(struct rcu_head *rcu)
+{
+	pmc_group_free(container_of(rcu, struct pmc_group, rcu));
+}
+
+/* Its id must be gone already. */
+void pmc_group_release(struct pmc_group *group)
+{
+	pmc_lock();
+	unplug(group);
+	list_del_rcu(&group->node);
+	WRITE_ONCE(pmc_ngroups, pmc_ngroups - 1);
+	pmc_rdpmc_revoke(group);
+	if (pmc_hooks_put(group->hooks))
+		linger();
+	pmc_unlock();
+
+	pmc_tally_release(group);
+	call_rcu(&group->rcu, free_group_rcu);
+}

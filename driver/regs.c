@@ -1,0 +1,238 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The calling CPU's registers, behind a shadow that skips every write that
+ * would change nothing. Interrupts are off throughout.
+ */
+#include "driver.h"
+
+#define FIXED_ENABLE_BITS	0x3ULL
+#define FIXED_CONTROL_BITS	0xfULL
+
+static void write_if_changed(u32 msr, u64 *shadow, u64 value)
+{
+	if (*shadow != value) {
+		*shadow = value;
+		wrmsrq(msr, value);
+	}
+}
+
+static void write_global(struct pmc_cpu *cpu, u32 rows)
+{
+	write_if_changed(pmc_pmu.global_ctrl_msr, &cpu->shadow.global_ctrl,
+			 pmc_global_bits(rows) | cpu->foreign.global_ctrl);
+}
+
+static void write_select(struct pmc_cpu *cpu, unsigned int row, u64 select)
+{
+	write_if_changed(pmc_pmu.rows[row].select_msr, &cpu->shadow.select[row], select);
+}
+
+static unsigned int fixed_shift(unsigned int row)
+{
+	return 4 * (row - PMC_GENERAL_MAX);
+}
+
+static void read_controls(struct pmc_regs *regs, u32 rows)
+{
+	if (pmc_pmu.global_ctrl_msr)
+		regs->global_ctrl = pmc_rdmsr(pmc_pmu.global_ctrl_msr);
+	if (rows & PMC_FIXED_ROWS)
+		regs->fixed_ctrl = pmc_rdmsr(MSR_CORE_PERF_FIXED_CTR_CTRL);
+	pmc_for_each_bit(row, rows & PMC_GENERAL_ROWS)
+		regs->select[row] = pmc_rdmsr(pmc_pmu.rows[row].select_msr);
+}
+
+/* The rows of @rows that count something else under @b than under @a. */
+static u32 changed_rows(const struct pmc_regs *a, const struct pmc_regs *b, u32 rows)
+{
+	u64 fixed = a->fixed_ctrl ^ b->fixed_ctrl;
+	u32 changed = 0;
+
+	pmc_for_each_bit(row, rows)
+		if (row < PMC_GENERAL_MAX ? a->select[row] != b->select[row] :
+					    fixed >> fixed_shift(row) & FIXED_CONTROL_BITS)
+			changed |= BIT(row);
+	return changed;
+}
+
+static bool is_enabled(const struct pmc_regs *regs, unsigned int row)
+{
+	if (row >= PMC_GENERAL_MAX)
+		return regs->fixed_ctrl >> fixed_shift(row) & FIXED_ENABLE_BITS;
+	return regs->select[row] & PMC_SELECT_ENABLE;
+}
+
+/* Takes the rows that are free. Returns the others, which firmware has enabled. */
+u32 pmc_regs_take(struct pmc_cpu *cpu)
+{
+	const struct pmc_core *core = &pmc_pmu.cores[cpu->type];
+	u32 rows = core->info.rows, foreign = 0;
+
+	cpu->found = (struct pmc_regs){};
+	read_controls(&cpu->found, rows);
+	pmc_for_each_bit(i, core->extras)
+		cpu->found.extra[i] = pmc_rdmsr(pmc_extra_msrs[i]);
+	cpu->shadow = cpu->found;
+
+	/* Fixed counters that we do not know are somebody else's too. */
+	cpu->foreign.fixed_ctrl = cpu->found.fixed_ctrl;
+	pmc_for_each_bit(row, rows) {
+		if (is_enabled(&cpu->found, row)) {
+			foreign |= BIT(row);
+			continue;
+		}
+		cpu->found_counts[row] = native_read_pmc(pmc_pmu.rows[row].rdpmc);
+		if (row >= PMC_GENERAL_MAX)
+			cpu->foreign.fixed_ctrl &= ~(FIXED_CONTROL_BITS << fixed_shift(row));
+	}
+	cpu->foreign.global_ctrl = cpu->found.global_ctrl & pmc_global_bits(foreign);
+
+	cpu->driven = rows & ~foreign & ~pmc_pmu.faulty_rows;
+	cpu->dirty = cpu->driven;
+	cpu->running = 0;
+	cpu->programmed = 0;
+	cpu->clean_for = 0;
+	cpu->cleared = 0;
+	return foreign;
+}
+
+void pmc_regs_set_counter(struct pmc_cpu *cpu, unsigned int row, u64 value)
+{
+	cpu->last[row] = pmc_writable(&pmc_pmu.rows[row], value);
+	wrmsrq(pmc_pmu.rows[row].counter_msr, cpu->last[row]);
+}
+
+static void write_events(struct pmc_cpu *cpu, const struct pmc_regs *regs, u32 held)
+{
+	/* Downwards: AMD's merge event must be in place before the event that it widens. */
+	for (u32 left = cpu->driven & PMC_GENERAL_ROWS; left; left &= ~BIT(__fls(left))) {
+		unsigned int row = __fls(left);
+
+		write_select(cpu, row, regs->select[row] & ~(held & BIT(row) ? PMC_SELECT_RINGS : 0));
+	}
+	if (cpu->driven & PMC_FIXED_ROWS)
+		write_if_changed(MSR_CORE_PERF_FIXED_CTR_CTRL, &cpu->shadow.fixed_ctrl,
+				 regs->fixed_ctrl | cpu->foreign.fixed_ctrl);
+}
+
+void pmc_regs_give(struct pmc_cpu *cpu)
+{
+	if (!cpu->driven)
+		return;
+	write_events(cpu, &cpu->found, 0);
+	pmc_for_each_bit(row, cpu->driven)
+		if (native_read_pmc(pmc_pmu.rows[row].rdpmc) != cpu->found_counts[row])
+			pmc_regs_set_counter(cpu, row, cpu->found_counts[row]);
+	if (pmc_pmu.global_ctrl_msr) {
+		/* Counters that run free set their overflow bits, which perf would act on. */
+		wrmsrq(pmc_pmu.global_clear_msr, pmc_global_bits(cpu->driven));
+		write_if_changed(pmc_pmu.global_ctrl_msr, &cpu->shadow.global_ctrl,
+				 cpu->found.global_ctrl);
+	}
+	cpu->driven = 0;
+	cpu->running = 0;
+}
+
+/* Apart from the rest, as a sibling may still need them when this CPU goes offline. */
+void pmc_regs_restore_extras(struct pmc_cpu *cpu)
+{
+	pmc_for_each_bit(i, cpu->extras_written)
+		wrmsrq(pmc_extra_msrs[i], cpu->found.extra[i]);
+	cpu->extras_written = 0;
+}
+
+static void write_extras(struct pmc_cpu *cpu, const struct pmc_plan *plan)
+{
+	pmc_for_each_bit(i, plan->extras) {
+		/* No shadow knows what a sibling has written. */
+		if (pmc_pmu.quirks & PMC_QUIRK_SHARED_OFFCORE)
+			cpu->shadow.extra[i] = ~plan->regs.extra[i];
+		write_if_changed(pmc_extra_msrs[i], &cpu->shadow.extra[i], plan->regs.extra[i]);
+	}
+	cpu->extras_written |= plan->extras;
+}
+
+/* Nehalem and Westmere may not count a new event until these have been run for a moment. */
+static u32 reset_nehalem(struct pmc_cpu *cpu)
+{
+	static const u64 dummies[] = { 0x4300b5, 0x4300d2, 0x4300b1, 0x4300b1 };
+	u32 rows = cpu->driven & (BIT(ARRAY_SIZE(dummies)) - 1);
+
+	write_global(cpu, 0);
+	pmc_for_each_bit(row, rows) {
+		write_select(cpu, row, dummies[row]);
+		pmc_regs_set_counter(cpu, row, 0);
+	}
+	write_global(cpu, rows);
+	write_global(cpu, 0);
+	cpu->dirty |= rows;
+	return rows;
+}
+
+static noinline u32 reprogram(struct pmc_cpu *cpu, const struct pmc_plan *plan, u32 held)
+{
+	u32 touched = changed_rows(&cpu->shadow, &plan->regs, plan->enabled_rows);
+
+	if (touched && pmc_pmu.quirks & PMC_QUIRK_RESET)
+		touched |= reset_nehalem(cpu);
+	write_extras(cpu, plan);
+	write_events(cpu, &plan->regs, held);
+	cpu->programmed = held ? 0 : plan->serial;
+	return touched;
+}
+
+/**
+ * pmc_regs_program() - make exactly the rows of @plan count
+ * @cpu: the calling CPU, which drives all of them
+ * @plan: the plan
+ * @held: rows that are to stand still for now
+ *
+ * Returns the rows whose counters no longer follow on from their last reading.
+ */
+u32 pmc_regs_program(struct pmc_cpu *cpu, const struct pmc_plan *plan, u32 held)
+{
+	u32 touched = 0;
+
+	if (!pmc_pmu.global_ctrl_msr) {
+		if (plan->serial != cpu->programmed || held)
+			touched = reprogram(cpu, plan, held);
+	} else {
+		/* Turning everything off leaves the events in place for their return. */
+		if (plan->serial != cpu->programmed && plan->rows)
+			touched = reprogram(cpu, plan, 0);
+		write_global(cpu, plan->enabled_rows & ~held);
+	}
+	cpu->running = plan->enabled_rows & ~held;
+	cpu->dirty |= plan->enabled_rows;
+	return touched;
+}
+
+/*
+ * Returns false if someone else has changed what our rows count, or stopped
+ * them. Either way the shadow is true again, and the next plan is written out.
+ */
+bool pmc_regs_audit(struct pmc_cpu *cpu)
+{
+	struct pmc_regs now = cpu->shadow;
+	u32 changed, ours = 0;
+	bool intact;
+
+	if (!cpu->driven)
+		return true;
+	read_controls(&now, cpu->driven);
+	changed = changed_rows(&cpu->shadow, &now, cpu->driven);
+	if (!changed && now.global_ctrl == cpu->shadow.global_ctrl)
+		return true;
+
+	pmc_for_each_bit(row, changed)
+		if (is_enabled(&cpu->shadow, row))
+			ours |= BIT(row);
+	/* perf turns every row on for KVM and for Intel PT, which does no harm. */
+	intact = !ours && (!pmc_pmu.global_ctrl_msr ||
+			   !(pmc_global_bits(cpu->running) & ~now.global_ctrl));
+	cpu->shadow = now;
+	cpu->programmed = 0;
+	cpu->dirty = cpu->driven;
+	cpu->clean_for = 0;
+	return intact;
+}

@@ -1,0 +1,124 @@
+/* SPDX-License-Identifier: MIT */
+/* The process's one open /dev/pmc, and the PMCs that it has there. */
+#ifndef LIBPMC_DEVICE_H
+#define LIBPMC_DEVICE_H
+
+#include <pthread.h>
+#include <stdbool.h>
+#include <sys/syscall.h>
+
+#include "internal.h"
+
+#define LIBPMC_SLOTS 65536
+
+/**
+ * struct libpmc_slot - one PMC; the low half of its id is the index
+ * @reader: the group's page, once mapped. Only a leader's has a size.
+ * @counter: this PMC in that page
+ * @id: zero while the slot is free
+ * @kernel_id: the driver's id
+ * @leader: the index of its group's first
+ * @next: the group's next PMC or the next free slot; zero ends either list
+ * @rings: as counted
+ * @npmcs: the size of the group, in a leader
+ * @needs_target: a task-mode group that has never been attached
+ * @may_rdpmc: its events and flags allow a page
+ * @per_thread: its targets are threads
+ * @name: for messages
+ */
+struct libpmc_slot {
+	struct pmc_reader reader;
+	const volatile struct pmc_page_counter *counter;
+	pmc_id_t id;
+	uint32_t kernel_id;
+	uint16_t leader;
+	uint16_t next;
+	uint8_t rings;
+	uint8_t npmcs;
+	bool needs_target;
+	bool may_rdpmc;
+	bool per_thread;
+	char *name;
+} __attribute__((aligned(64)));
+
+/*
+ * The kernel zeroes this in a child, however that was forked, and all zeroes is
+ * the state before the first call. Untouched slots cost no memory.
+ */
+struct libpmc_state {
+	struct libpmc_slot slots[LIBPMC_SLOTS];
+	pthread_mutex_t lock;	/* for changes to the rest */
+	bool open;
+	int fd;
+	uint16_t free_slots;
+	uint16_t used_slots;
+	struct pmc_op_getcpuinfo machine;
+	struct pmc_cpuinfo cpuinfo;
+} __attribute__((aligned(4096)));
+
+extern struct libpmc_state libpmc __attribute__((visibility("hidden")));
+
+/* Returns zero or a negated errno. The C library's wrapper would add a tenth to a read. */
+static inline int libpmc_ioctl(enum pmc_ops op, void *arg)
+{
+	long ret;
+
+#ifdef __x86_64__
+	__asm__ volatile("syscall"
+			 : "=a"(ret)
+			 : "0"((long)SYS_ioctl), "D"(libpmc.fd), "S"(PMC_IOC(op)), "d"(arg)
+			 : "rcx", "r11", "memory");
+#else
+	__asm__ volatile("int $0x80"
+			 : "=a"(ret)
+			 : "0"(SYS_ioctl), "b"(libpmc.fd), "c"(PMC_IOC(op)), "d"(arg)
+			 : "memory");
+#endif
+	return (int)ret;
+}
+
+static inline struct libpmc_slot *libpmc_slot_at(pmc_id_t id)
+{
+	return &libpmc.slots[id % LIBPMC_SLOTS];
+}
+
+/* These explain a failure in pmc_error(), and return -1. @error is a negated errno. */
+int libpmc_bad_id(pmc_id_t id) __attribute__((cold));
+int libpmc_op_failed(int error, const char *action, const struct libpmc_slot *slot)
+	__attribute__((cold));
+int libpmc_refused(int error, uint32_t reason, uint32_t culprits, const char *const *names)
+	__attribute__((cold));
+
+/* These two return NULL after a failure. */
+static inline struct libpmc_slot *libpmc_slot(pmc_id_t id)
+{
+	struct libpmc_slot *slot = libpmc_slot_at(id);
+
+	if (slot->id == id && id)
+		return slot;
+	libpmc_bad_id(id);
+	return NULL;
+}
+
+static inline struct libpmc_slot *libpmc_leader(pmc_id_t id)
+{
+	struct libpmc_slot *slot = libpmc_slot_at(id);
+
+	if (slot->id == id && slot->npmcs)
+		return slot;
+	libpmc_bad_id(id);
+	return NULL;
+}
+
+#define libpmc_for_each_member(slot, leader)                \
+	for (struct libpmc_slot *slot = (leader); slot;     \
+	     slot = slot->next ? &libpmc.slots[slot->next] : NULL)
+
+/* Opens the device if need be, and does an op that concerns no PMC. */
+int libpmc_call(enum pmc_ops op, void *arg, const char *action);
+
+/* Makes the caller the reader of the group's page. Returns zero or a negated errno. */
+int libpmc_map_page(struct libpmc_slot *leader);
+void libpmc_unmap_page(struct libpmc_slot *leader);
+
+#endif

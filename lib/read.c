@@ -1,0 +1,127 @@
+// SPDX-License-Identifier: MIT
+/* Reading counts: from the page where that is possible, else from the driver. */
+#include <stdlib.h>
+
+#include "device.h"
+
+static inline bool is_reader(const struct libpmc_slot *slot, pmc_id_t id)
+{
+	return slot->id == id && slot->reader.thread == pmc_thread_pointer_();
+}
+
+static __attribute__((noinline)) int ask_for_one(pmc_id_t id, pmc_value_t *value)
+{
+	const struct libpmc_slot *slot = libpmc_slot(id);
+	struct pmc_op_pmcrw op;
+	int err;
+
+	if (!slot)
+		return -1;
+	op = (struct pmc_op_pmcrw){
+		.size = sizeof(op),
+		.id = slot->kernel_id,
+		.flags = PMC_F_OLDVALUE,
+	};
+	err = libpmc_ioctl(PMC_OP_PMCRW, &op);
+	if (err)
+		return libpmc_op_failed(err, "read", slot);
+	*value = op.value;
+	return 0;
+}
+
+int pmc_read(pmc_id_t id, pmc_value_t *value)
+{
+	const struct libpmc_slot *slot = libpmc_slot_at(id);
+
+	if (is_reader(slot, id) && !pmc_page_read_(slot->reader.page, slot->counter, value, 1))
+		return 0;
+	return ask_for_one(id, value);
+}
+
+static inline int ask(const struct libpmc_slot *leader, struct pmc_op_read *op, uint32_t flags,
+		      pmc_value_t *values, int n)
+{
+	int err;
+
+	*op = (struct pmc_op_read){
+		.size = sizeof(*op),
+		.id = leader->kernel_id,
+		.flags = flags,
+		.nvalues = n,
+		.values = (uintptr_t)values,
+	};
+	err = libpmc_ioctl(PMC_OP_READ, op);
+	return err ? libpmc_op_failed(err, "read", leader) : 0;
+}
+
+static __attribute__((noinline)) int ask_for_many(pmc_id_t id, pmc_value_t *values, int n)
+{
+	const struct libpmc_slot *leader = libpmc_leader(id);
+	struct pmc_op_read op;
+
+	if (!leader)
+		return -1;
+	if (n < 1 || n > leader->npmcs)
+		return libpmc_fail(EINVAL, "cannot read %d values: the group of '%s' has %d", n,
+				   leader->name, leader->npmcs);
+	return ask(leader, &op, PMC_READ_PLAIN, values, n);
+}
+
+int pmc_read_many(pmc_id_t id, pmc_value_t *values, int n)
+{
+	const struct libpmc_slot *slot = libpmc_slot_at(id);
+
+	if (is_reader(slot, id) && (unsigned int)n - 1 < (unsigned int)slot->reader.n &&
+	    !pmc_page_read_(slot->reader.page, slot->reader.page->counters, values, n))
+		return 0;
+	return ask_for_many(id, values, n);
+}
+
+int pmc_read_full(pmc_id_t id, struct pmc_reading *reading)
+{
+	const struct libpmc_slot *leader = libpmc_leader(id);
+	struct pmc_op_read op;
+
+	if (!leader || ask(leader, &op, 0, reading->values, leader->npmcs))
+		return -1;
+	reading->enabled = op.out_enabled;
+	reading->running = op.out_running;
+	reading->status = op.out_status;
+	reading->state = op.out_state;
+	return 0;
+}
+
+int pmc_read_tasks(pmc_id_t id, uint32_t flags, struct pmc_task_count **tasks, int *n)
+{
+	const struct libpmc_slot *leader = libpmc_leader(id);
+	struct pmc_op_readtasks op = { .size = sizeof(op), .task_size = sizeof(**tasks) };
+	struct pmc_task_count *buffer = NULL;
+	int err;
+
+	if (!leader)
+		return -1;
+	op.id = leader->kernel_id;
+	op.flags = flags;
+	do {
+		/* With room to spare, as tasks keep coming. */
+		op.ntasks += op.ntasks / 4 + 16;
+		free(buffer);
+		buffer = reallocarray(NULL, op.ntasks, sizeof(*buffer));
+		op.tasks = (uintptr_t)buffer;
+		err = buffer ? libpmc_ioctl(PMC_OP_READTASKS, &op) : -ENOMEM;
+	} while (err == -EMSGSIZE);
+
+	if (!err && op.out_status & PMC_STATUS_SPOILED)
+		err = -EIO;
+	if (err) {
+		free(buffer);
+		if (err == -EINVAL)
+			return libpmc_fail(EINVAL,
+					   "'%s' keeps no count per task; allocate it with PMC_F_PER_THREAD or PMC_F_PER_PROCESS",
+					   leader->name);
+		return libpmc_op_failed(err, "read", leader);
+	}
+	*tasks = buffer;
+	*n = (int)op.ntasks;
+	return 0;
+}
