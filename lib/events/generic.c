@@ -63,7 +63,7 @@ const struct generic_name libpmc_generic_names[] = {
 	CORE("dc-misses", DC_MISSES, "Data cache misses"),
 	NAME("uclock", UNIT_UCF, 0, "Uncore clock cycles"),
 	NAME("clockticks", UNIT_UCF, 0, NULL),
-	{ 0 },
+	{ .length = 0 },
 };
 
 static uint64_t intel_code(const struct target *target, enum generic id)
