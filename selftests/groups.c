@@ -1,0 +1,222 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The life of a group, what the driver says about it, and several owners at once. */
+#include "support/test.h"
+
+TEST(counts_only_while_started)
+{
+	struct raw_group group = ALLOCATE(OPEN_PMU(), 0, instructions(), branches());
+	struct reading reading;
+
+	work(1);
+	EXPECT_EQ(PMC_STATE_ALLOCATED, group_read(&group).state);
+	EXPECT_EQ(0, group_count(&group, 0));
+	for (int round = 1; round <= 2; round++) {
+		group_start(&group);
+		work(1);
+		group_start(&group);
+		work(1);
+		EXPECT_EQ(PMC_STATE_RUNNING, group_read(&group).state);
+		group_stop(&group);
+		work(1);
+		group_stop(&group);
+
+		reading = group_read(&group);
+		EXPECT_EQ(PMC_STATE_STOPPED, reading.state);
+		EXPECT_WORK(2 * round, reading.values[0]);
+		EXPECT_WORK(round, reading.values[1]);
+	}
+}
+
+TEST(every_kind_of_read_agrees)
+{
+	struct raw_group group = ALLOCATE(OPEN_PMU(), 0, instructions(), branches());
+	uint64_t values[2], start = now_ns();
+	struct pmc_op_read plain = { .size = sizeof(plain),
+				     .id = group.id,
+				     .flags = PMC_READ_PLAIN,
+				     .nvalues = 2,
+				     .values = (uintptr_t)values };
+	struct reading full;
+
+	group_start(&group);
+	work(1);
+	group_stop(&group);
+	full = group_read(&group);
+	MUST(call(group.fd, PMC_OP_READ, &plain));
+
+	for (int i = 0; i < 2; i++) {
+		EXPECT_EQ(full.values[i], values[i]);
+		EXPECT_EQ(full.values[i], group_count(&group, i));
+	}
+	EXPECT_BETWEEN(1000, now_ns() - start, full.enabled);
+	EXPECT_EQ(full.enabled, full.running);
+	EXPECT_EQ(0, plain.out_enabled);
+}
+
+TEST(a_write_changes_one_pmc)
+{
+	struct raw_group group = ALLOCATE(OPEN_PMU(), 0, branches(), instructions());
+	struct pmc_op_pmcrw swap = { .size = sizeof(swap),
+				     .id = group.events[1].out_id,
+				     .flags = PMC_F_OLDVALUE | PMC_F_NEWVALUE,
+				     .value = 10 * WORK_UNIT };
+	pid_t child = child_create(work_in_steps);
+
+	group_watch(&group, child);
+	child_step(child);
+	child_step(child);
+	group_stop(&group);
+	MUST(call(group.fd, PMC_OP_PMCRW, &swap));
+	EXPECT_WORK(2, swap.value);
+	EXPECT_EQ(10 * WORK_UNIT, group_count(&group, 1));
+	EXPECT_WORK(1, group_count(&group, 0));
+
+	group_start(&group);
+	child_step(child);
+	EXPECT_WORK(11, group_count(&group, 1));
+}
+
+static void work_for_ever_on_cpu_1(void)
+{
+	pin_to_cpu(1);
+	checkpoint();
+	work_forever();
+}
+
+/* The target never leaves its CPU, so each op has to reach it there. */
+TEST(start_stop_and_read_reach_another_cpu)
+{
+	struct raw_group group = ALLOCATE(OPEN_PMU(), 0, instructions());
+	uint64_t count = 0;
+	pid_t child;
+
+	NEED_TWO_CPUS();
+	child = child_create(work_for_ever_on_cpu_1);
+	child_step(child);
+	pin_to_cpu(0);
+	child_resume(child);
+	MUST(try_attach(&group, child));
+	for (int round = 0; round < 3; round++) {
+		group_start(&group);
+		ASSERT_TRUE(EVENTUALLY(group_count(&group, 0) > count + WORK_UNIT));
+		group_stop(&group);
+		count = group_count(&group, 0);
+		sleep_ms(10);
+		EXPECT_EQ(count, group_count(&group, 0));
+	}
+	child_kill(child);
+	EXPECT_EQ(count, group_count(&group, 0));
+}
+
+TEST(release_frees_every_member)
+{
+	struct raw_group group = ALLOCATE(OPEN_PMU(), 0, instructions(), branches());
+	uint64_t count;
+
+	group_start(&group);
+	group_release(&group);
+	EXPECT_EQ(ENOENT, try_count(&group, 1, &count));
+}
+
+TEST(ten_owners_count_one_event)
+{
+	pid_t child = child_create_workload("threads", NULL);
+	struct raw_group groups[10];
+
+	NEED_PMU();
+	for (size_t i = 0; i < ARRAY_SIZE(groups); i++) {
+		groups[i] = ALLOCATE(open_device(), PMC_F_START_ON_EXEC, branches());
+		group_watch(&groups[i], child);
+	}
+	child_finish(child);
+	for (size_t i = 0; i < ARRAY_SIZE(groups); i++)
+		EXPECT_COUNT(THREADS_BRANCHES, group_count(&groups[i], 0));
+}
+
+TEST(owners_of_one_row_do_not_disturb_each_other)
+{
+	struct raw_group steady = ALLOCATE(OPEN_PMU(), 0, instructions());
+	struct raw_group fickle = ALLOCATE(open_device(), 0, instructions());
+	struct pmc_op_pmcsetcount clear = { .size = sizeof(clear), .id = fickle.id };
+
+	group_start(&steady);
+	work(1);
+	group_start(&fickle);
+	work(1);
+	group_stop(&fickle);
+	work(1);
+	EXPECT_WORK(1, group_count(&fickle, 0));
+	MUST(call(fickle.fd, PMC_OP_PMCSETCOUNT, &clear));
+	group_start(&fickle);
+	work(1);
+	close(fickle.fd);
+	work(1);
+	EXPECT_WORK(5, group_count(&steady, 0));
+}
+
+/* Only one order would fit if rows were handed out first come, first served. */
+TEST(the_order_of_requests_does_not_matter)
+{
+	int fd = OPEN_PMU();
+
+	for (int row = 0; row < 2; row++) {
+		uint32_t two_rows = PMC_ROW_GENERAL(0) | PMC_ROW_GENERAL(1);
+		struct raw_group easy = ALLOCATE(fd, 0, on_rows(instructions(), two_rows));
+		struct raw_group picky = ALLOCATE(fd, 0, on_rows(branches(), PMC_ROW_GENERAL(row)));
+
+		group_start(&easy);
+		work(1);
+		group_start(&picky);
+		work(2);
+		EXPECT_WORK(3, group_count(&easy, 0));
+		EXPECT_WORK(1, group_count(&picky, 0));
+		group_release(&easy);
+		group_release(&picky);
+	}
+}
+
+TEST(getcaps_and_getrow_describe_the_row)
+{
+	const uint32_t basics = PMC_CAP_USER | PMC_CAP_SYSTEM | PMC_CAP_READ | PMC_CAP_WRITE |
+				PMC_CAP_EDGE | PMC_CAP_THRESHOLD | PMC_CAP_INVERT;
+	struct raw_group group = ALLOCATE(OPEN_PMU(), 0, on_rows(branches(), PMC_ROW_GENERAL(1)));
+	struct pmc_op_caps caps = { .size = sizeof(caps), .id = group.id };
+	struct pmc_op_getrow row = { .size = sizeof(row), .id = group.id };
+
+	group_start(&group);
+	MUST(call(group.fd, PMC_OP_GETCAPS, &caps));
+	EXPECT_EQ(basics, caps.out_caps & basics);
+	EXPECT_EQ(class_info(group.events[0].class_id)->pm_width, caps.out_width);
+	MUST(call(group.fd, PMC_OP_GETROW, &row));
+	EXPECT_BETWEEN(0, cpu_info(group.fd).out_npmc - 1, row.out_row);
+	EXPECT_STREQ(is_amd() ? "K8-1" : "IAP-1", row.out_name);
+}
+
+TEST(driver_stats_follow_our_calls)
+{
+	int fd = open_device();
+	struct pmc_op_getdriverstats before = driver_stats(fd), after;
+	struct raw_group group = ALLOCATE(fd, 0, soft_event(PMC_SOFT_TASK_CLOCK));
+
+	MUST(try_attach(&group, 0));
+	ASSERT_EQ(EEXIST, try_attach(&group, 0));
+	after = driver_stats(fd);
+	EXPECT_EQ(before.out_ioctls + 4, after.out_ioctls);
+	EXPECT_EQ(before.out_ioctl_errors + 1, after.out_ioctl_errors);
+	EXPECT_EQ(before.out_groups + 1, after.out_groups);
+	EXPECT_EQ(before.out_targets + 1, after.out_targets);
+	EXPECT_EQ(0, after.out_tasks_lost - before.out_tasks_lost);
+}
+
+TEST(the_module_is_of_this_release)
+{
+	struct pmc_op_getmoduleversion arg = { .size = sizeof(arg) };
+	char version[32];
+
+	MUST(call(open_device(), PMC_OP_GETMODULEVERSION, &arg));
+	snprintf(version, sizeof(version), "%u.%u.%u", arg.out_version >> 24,
+		 arg.out_version >> 16 & 0xff, arg.out_version & 0xffff);
+	EXPECT_STREQ(PMC_VERSION, version);
+}
+
+TEST_HARNESS_MAIN

@@ -1,0 +1,159 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Who may execute RDPMC, for how long, and what it shows them. */
+#include "support/test.h"
+
+#define NEED_RDPMC_OFF() NEED(rdpmc_faults(), "RDPMC to be off by default")
+
+static struct raw_group group_with_page(int fd)
+{
+	struct raw_group group = ALLOCATE(fd, 0, instructions());
+
+	group_map_page(&group);
+	return group;
+}
+
+TEST(counting_alone_does_not_allow_it)
+{
+	struct raw_group group = ALLOCATE(OPEN_PMU(), 0, instructions());
+
+	NEED_RDPMC_OFF();
+	group_start(&group);
+	EXPECT_TRUE(rdpmc_faults());
+}
+
+TEST(it_lasts_until_the_last_release)
+{
+	struct raw_group first, second;
+
+	NEED_RDPMC_OFF();
+	first = group_with_page(OPEN_PMU());
+	second = group_with_page(first.fd);
+	group_release(&first);
+	EXPECT_FALSE(rdpmc_faults());
+	group_release(&second);
+	EXPECT_TRUE(rdpmc_faults());
+}
+
+TEST(it_ends_when_the_file_is_closed)
+{
+	struct raw_group group = ALLOCATE(OPEN_PMU(), 0, instructions());
+	struct pmc_op_getmsr arg = { .size = sizeof(arg), .id = group.id };
+
+	NEED_RDPMC_OFF();
+	MUST(call(group.fd, PMC_OP_PMCGETMSR, &arg));
+	EXPECT_FALSE(rdpmc_faults());
+	close(group.fd);
+	EXPECT_TRUE(rdpmc_faults());
+}
+
+static volatile enum { STARTING, SPINNING, RELEASED } stage;
+
+static void *try_after_the_release(void *faulted)
+{
+	pin_to_cpu(1);
+	CHECK(!rdpmc_faults());
+	stage = SPINNING;
+	while (stage != RELEASED)
+		;
+	*(bool *)faulted = rdpmc_faults();
+	return NULL;
+}
+
+/* That thread never leaves its CPU, so no context switch can end its access. */
+TEST(it_ends_on_other_cpus_too)
+{
+	struct raw_group group;
+	pthread_t thread;
+	bool faulted;
+
+	NEED_RDPMC_OFF();
+	NEED_TWO_CPUS();
+	group = group_with_page(OPEN_PMU());
+	pin_to_cpu(0);
+	MUST(pthread_create(&thread, NULL, try_after_the_release, &faulted));
+	ASSERT_TRUE(EVENTUALLY(stage == SPINNING));
+	group_release(&group);
+	stage = RELEASED;
+	thread_join(thread);
+	EXPECT_TRUE(faulted);
+}
+
+static void *parents_page;
+
+static void check_nothing_was_inherited(void)
+{
+	CHECK(rdpmc_faults());
+	CHECK(msync(parents_page, 1, MS_ASYNC) && errno == ENOMEM);
+}
+
+TEST(a_forked_child_has_neither_it_nor_the_page)
+{
+	struct raw_group group = ALLOCATE(OPEN_PMU(), 0, instructions());
+
+	NEED_RDPMC_OFF();
+	parents_page = (void *)group_map_page(&group);
+	group_start(&group);
+	child_finish(child_create(check_nothing_was_inherited));
+	EXPECT_FALSE(rdpmc_faults());
+}
+
+#define SECRET_UNITS 8
+
+/* Counts its own work on every counter that can count instructions or branches. */
+static void count_in_secret(void)
+{
+	struct raw_group group = DESCRIBE(open_device(), 0, instructions());
+
+	for (int row = !fixed_rows(); row < general_rows(); row++)
+		group_add(&group,
+			  on_rows(row % 2 ? branches() : instructions(), PMC_ROW_GENERAL(row)));
+	MUST(try_allocate(&group));
+	group_start(&group);
+	for (;;) {
+		work(SECRET_UNITS);
+		checkpoint();
+	}
+}
+
+static int read_all_counters(uint64_t *values)
+{
+	int n = 0;
+
+	for (int row = 0; row < general_rows(); row++)
+		values[n++] = rdpmc(row);
+	if (fixed_rows())
+		values[n++] = rdpmc(RDPMC_FIXED(0));
+	return n;
+}
+
+/* A counter may have stood still, or have been cleared. */
+static void expect_secret_kept(struct __test_metadata *_metadata, pid_t victim)
+{
+	uint64_t before[32], after[32] = { 0 };
+	int n = read_all_counters(before);
+
+	child_step(victim);
+	read_all_counters(after);
+	for (int i = 0; i < n; i++)
+		EXPECT_WORK(0, after[i] >= before[i] ? after[i] - before[i] : after[i]);
+}
+
+TEST(it_never_shows_another_owners_work)
+{
+	struct raw_group spy;
+	pid_t victim;
+
+	NEED_ROOT();
+	NEED_PMU();
+	pin_to_cpu(0);
+	victim = child_create(count_in_secret);
+	become_member(ALICE);
+	spy = group_with_page(open_device());
+
+	expect_secret_kept(_metadata, victim);
+	group_start(&spy);
+	expect_secret_kept(_metadata, victim);
+	EXPECT_WORK(0, group_count(&spy, 0));
+}
+
+TEST_HARNESS_MAIN

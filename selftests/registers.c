@@ -1,0 +1,176 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The driver leaves the PMU's registers as it found them, and notices another writer. */
+#include <signal.h>
+
+#include <pmc.h>
+
+#include "support/test.h"
+
+#define MSR_INTEL_FIXED_CONTROL 0x38d
+#define MSR_INTEL_GLOBAL_CONTROL 0x38f
+#define MSR_AMD_GLOBAL_CONTROL 0xc0000301
+#define SELECT_ENABLE (1 << 22)
+
+/* The controls of CPUs 0 and 1 as text, so that a difference is easy to read. */
+static char *describe_controls(void)
+{
+	int fd = open_device();
+	bool has_global = cpu_info(fd).out_perfmon >= 2;
+	char *text;
+	size_t size;
+	FILE *out = open_memstream(&text, &size);
+
+	close(fd);
+	fprintf(out, "watchdog %ld", read_setting(WATCHDOG_SETTING));
+	for (int cpu = 0; cpu < 2; cpu++) {
+		uint32_t global = is_amd() ? MSR_AMD_GLOBAL_CONTROL : MSR_INTEL_GLOBAL_CONTROL;
+
+		fprintf(out, "; selects");
+		for (int row = 0; row < general_rows(); row++)
+			fprintf(out, " %jx", (uintmax_t)read_msr(cpu, select_msr(row)));
+		if (has_global)
+			fprintf(out, " global %jx", (uintmax_t)read_msr(cpu, global));
+		if (fixed_rows())
+			fprintf(out, " fixed %jx",
+				(uintmax_t)read_msr(cpu, MSR_INTEL_FIXED_CONTROL));
+	}
+	fclose(out);
+	return text;
+}
+
+/* Counts the caller on every general counter, and on a fixed one, of both CPUs. */
+static int use_every_counter(void)
+{
+	struct raw_group group = group_describe_distinct(open_device(), 0, general_rows());
+
+	if (fixed_rows())
+		group_add(&group, instructions());
+	MUST(try_allocate(&group));
+	group_start(&group);
+	pin_to_cpu(1);
+	pin_to_cpu(0);
+	return group.fd;
+}
+
+FIXTURE(as_found)
+{
+	char *controls;
+};
+
+FIXTURE_SETUP(as_found)
+{
+	NEED_PMU();
+	NEED_TWO_CPUS();
+	NEED(can_read_msrs(), "root and the msr module");
+
+	/* A value that clearing the register would not bring back. */
+	if (in_lab())
+		write_msr(1, select_msr(general_rows() - 1), SELECT_INSTRUCTIONS);
+	self->controls = describe_controls();
+}
+
+FIXTURE_TEARDOWN(as_found)
+{
+	free(self->controls);
+}
+
+TEST_F(as_found, after_close)
+{
+	int fd = use_every_counter();
+
+	EXPECT_STRNE(self->controls, describe_controls());
+	close(fd);
+	EXPECT_STREQ(self->controls, describe_controls());
+	EXPECT_EQ(0, try_perf_event());
+}
+
+static void count_as_a_member(void)
+{
+	become_member(ALICE);
+	use_every_counter();
+	checkpoint();
+	work_forever();
+}
+
+TEST_F(as_found, after_a_member_is_killed)
+{
+	pid_t owner = child_create(count_as_a_member);
+
+	child_step(owner);
+	child_resume(owner);
+	EXPECT_EQ(EBUSY, try_perf_event());
+	child_kill(owner);
+	EXPECT_STREQ(self->controls, describe_controls());
+	EXPECT_EQ(0, try_perf_event());
+}
+
+/* What a tool such as wrmsr or PCM would do to the counter that holds our branches. */
+static void reprogram_counter(void)
+{
+	write_msr(0, select_msr(0), cycles().config[0].select | SELECT_ENABLE);
+}
+
+static void expect_spoiled(struct __test_metadata *_metadata, const struct raw_group *group)
+{
+	uint64_t count;
+	struct pmc_op_read plain = { .size = sizeof(plain),
+				     .id = group->id,
+				     .flags = PMC_READ_PLAIN,
+				     .nvalues = 1,
+				     .values = (uintptr_t)&count };
+
+	EXPECT_EQ(PMC_STATUS_SPOILED, group_read(group).status);
+	EXPECT_EQ(EIO, try_count(group, 0, &count));
+	EXPECT_EQ(EIO, call(group->fd, PMC_OP_READ, &plain));
+}
+
+TEST(another_writer_is_noticed_when_the_target_exits)
+{
+	struct raw_group group = ALLOCATE(OPEN_PMU(), 0, on_rows(branches(), PMC_ROW_GENERAL(0)));
+	uint64_t tamperings = driver_stats(group.fd).out_tamperings;
+	pid_t child;
+
+	NEED_LAB();
+	pin_to_cpu(0);
+	child = child_create(reprogram_counter);
+	group_watch(&group, child);
+	child_finish(child);
+	expect_spoiled(_metadata, &group);
+	EXPECT_LT(tamperings, driver_stats(group.fd).out_tamperings);
+
+	/* The damage ends with the groups that it touched. */
+	group = ALLOCATE(group.fd, PMC_F_START_ON_EXEC, on_rows(branches(), PMC_ROW_GENERAL(0)));
+	child = child_create_workload("loop", NULL);
+	group_watch(&group, child);
+	child_finish(child);
+	EXPECT_COUNT(LOOP_BRANCHES, group_count(&group, 0));
+}
+
+/* libpmc reads the page here, so this also shows that RDPMC readers are told. */
+TEST(another_writer_is_noticed_while_the_target_runs)
+{
+	struct pmc_event_config event = on_rows(branches(), PMC_ROW_GENERAL(0));
+	const char *name = "branches";
+	struct pmc_reading full;
+	pmc_value_t count;
+	pmc_id_t id;
+
+	NEED_PMU();
+	NEED_LAB();
+	pin_to_cpu(0);
+	ASSERT_EQ(0, pmc_allocate_encoded(&event, &name, 1, PMC_MODE_TC, 0, PMC_CPU_ANY, &id));
+	ASSERT_EQ(0, pmc_start(id));
+	ASSERT_EQ(0, pmc_read(id, &count));
+	reprogram_counter();
+
+	/* Without sleeping, so that only the driver's timer can find it. */
+	for (uint64_t end = now_ns() + PATIENCE_MS * 1000000ULL; now_ns() < end;)
+		if (pmc_read(id, &count))
+			break;
+	ASSERT_EQ(-1, pmc_read(id, &count));
+	EXPECT_EQ(EIO, errno);
+	ASSERT_EQ(0, pmc_read_full(id, &full));
+	EXPECT_EQ(PMC_STATUS_SPOILED, full.status);
+}
+
+TEST_HARNESS_MAIN

@@ -1,0 +1,274 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Who is counted: threads, processes, children, and from when to when. */
+#include <semaphore.h>
+
+#include "support/test.h"
+
+static sem_t go, ready;
+static pid_t helper_tid;
+
+static void *work_when_told(void *unused)
+{
+	helper_tid = gettid();
+	sem_post(&ready);
+	sem_wait(&go);
+	work(2);
+	return unused;
+}
+
+/* A thread that exists now, and does two units of work in finish_helper(). */
+static pthread_t start_helper(void)
+{
+	pthread_t helper;
+
+	sem_init(&go, 0, 0);
+	sem_init(&ready, 0, 0);
+	MUST(pthread_create(&helper, NULL, work_when_told, NULL));
+	sem_wait(&ready);
+	return helper;
+}
+
+static void finish_helper(pthread_t helper)
+{
+	sem_post(&go);
+	thread_join(helper);
+}
+
+TEST(a_process_is_all_its_threads_and_a_thread_is_one)
+{
+	struct raw_group process = ALLOCATE(OPEN_PMU(), 0, instructions());
+	struct raw_group self = ALLOCATE(process.fd, PMC_F_THREAD, instructions());
+	struct raw_group other = ALLOCATE(process.fd, PMC_F_THREAD, instructions());
+	pthread_t helper = start_helper();
+
+	group_start(&process);
+	group_start(&self);
+	group_watch(&other, helper_tid);
+	work(1);
+	finish_helper(helper);
+	thread_join(thread_working(4));
+
+	EXPECT_WORK(1 + 2 + 4, group_count(&process, 0));
+	EXPECT_WORK(1, group_count(&self, 0));
+	EXPECT_WORK(2, group_count(&other, 0));
+}
+
+TEST(one_group_adds_up_several_targets)
+{
+	struct raw_group group = ALLOCATE(OPEN_PMU(), 0, instructions());
+	pid_t first = child_create(work_in_steps), second = child_create(work_in_steps);
+
+	group_watch(&group, first);
+	MUST(try_attach(&group, second));
+	work(4);
+	child_step(first);
+	child_step(second);
+	EXPECT_WORK(2, group_count(&group, 0));
+
+	MUST(try_detach(&group, first));
+	child_step(first);
+	child_step(second);
+	EXPECT_WORK(3, group_count(&group, 0));
+
+	MUST(try_attach(&group, first));
+	child_step(first);
+	child_kill(first);
+	child_kill(second);
+	EXPECT_WORK(4, group_count(&group, 0));
+}
+
+static void work_2(void)
+{
+	work(2);
+}
+
+static void have_a_child_work_2(void)
+{
+	child_finish(child_create(work_2));
+}
+
+static void work_4_and_have_a_child_work_8(void)
+{
+	work(4);
+	for (int i = 0; i < 4; i++)
+		have_a_child_work_2();
+}
+
+static void keep_a_child_waiting(void)
+{
+	pid_t child = child_create(work_2);
+
+	checkpoint();
+	child_finish(child);
+}
+
+/* After its checkpoint: 1 unit itself, 2 in a present grandchild, 12 in future descendants. */
+static void raise_a_family(void)
+{
+	pid_t present = child_create(keep_a_child_waiting);
+
+	child_step(present);
+	checkpoint();
+	work(1);
+	child_finish(present);
+	child_finish(child_create(work_4_and_have_a_child_work_8));
+}
+
+TEST(inherit_takes_future_children_and_descendants_all)
+{
+	struct raw_group alone = ALLOCATE(OPEN_PMU(), 0, instructions());
+	struct raw_group inherit = ALLOCATE(alone.fd, PMC_F_INHERIT, instructions());
+	struct raw_group descendants = ALLOCATE(alone.fd, PMC_F_DESCENDANTS, instructions());
+	pid_t parent = child_create(raise_a_family);
+
+	child_step(parent);
+	group_watch(&alone, parent);
+	group_watch(&inherit, parent);
+	group_watch(&descendants, parent);
+	child_finish(parent);
+
+	EXPECT_WORK(1, group_count(&alone, 0));
+	EXPECT_WORK(1 + 12, group_count(&inherit, 0));
+	EXPECT_WORK(1 + 2 + 12, group_count(&descendants, 0));
+}
+
+TEST(detach_takes_the_descendants_along)
+{
+	struct raw_group group = ALLOCATE(OPEN_PMU(), PMC_F_INHERIT, instructions());
+	uint64_t count;
+	pid_t child;
+
+	group_start(&group);
+	child = child_create(work_in_steps);
+	child_step(child);
+	MUST(try_detach(&group, 0));
+	count = group_count(&group, 0);
+	child_step(child);
+	have_a_child_work_2();
+
+	EXPECT_WORK(1, count);
+	EXPECT_EQ(count, group_count(&group, 0));
+}
+
+static void work_then_exec_loop(void)
+{
+	work(1);
+	checkpoint();
+	execl(workload_path("loop"), "loop", NULL);
+	fail("exec: %m");
+}
+
+TEST(start_on_exec_waits_whether_or_not_started)
+{
+	struct raw_group started = ALLOCATE(OPEN_PMU(), PMC_F_START_ON_EXEC, instructions());
+	struct raw_group attached = ALLOCATE(started.fd, PMC_F_START_ON_EXEC, instructions());
+	struct raw_group stopped = ALLOCATE(started.fd, PMC_F_START_ON_EXEC, instructions());
+	struct raw_group at_once = ALLOCATE(started.fd, 0, instructions());
+	pid_t child = child_create(work_then_exec_loop);
+
+	group_watch(&started, child);
+	MUST(try_attach(&attached, child));
+	group_watch(&stopped, child);
+	group_stop(&stopped);
+	group_watch(&at_once, child);
+	child_step(child);
+	EXPECT_EQ(0, group_count(&started, 0));
+	child_finish(child);
+
+	EXPECT_COUNT(LOOP_INSTRUCTIONS, group_count(&started, 0));
+	EXPECT_COUNT(LOOP_INSTRUCTIONS, group_count(&attached, 0));
+	EXPECT_EQ(0, group_count(&stopped, 0));
+	EXPECT_WORK(3, group_count(&at_once, 0));
+}
+
+static void *exec_loop(void *unused)
+{
+	execl(workload_path("loop"), "loop", NULL);
+	fail("exec: %m");
+	return unused;
+}
+
+static void exec_from_a_second_thread(void)
+{
+	pthread_t thread;
+
+	MUST(pthread_create(&thread, NULL, exec_loop, NULL));
+	thread_join(thread);
+}
+
+/* The kernel ends the first thread, and gives its id to the one that calls exec. */
+TEST(a_process_is_followed_when_a_second_thread_execs)
+{
+	struct raw_group group = ALLOCATE(OPEN_PMU(), PMC_F_START_ON_EXEC, instructions());
+	pid_t child = child_create(exec_from_a_second_thread);
+
+	group_watch(&group, child);
+	child_finish(child);
+	EXPECT_COUNT(LOOP_INSTRUCTIONS, group_count(&group, 0));
+}
+
+static void churn_threads(void)
+{
+	for (;;) {
+		pthread_t first = thread_working(1), second = thread_working(1);
+
+		thread_join(first);
+		thread_join(second);
+	}
+}
+
+static void await_work(const struct raw_group *group)
+{
+	uint64_t goal = group_count(group, 0) + 4 * WORK_UNIT;
+
+	CHECK(EVENTUALLY(group_count(group, 0) > goal));
+}
+
+/* From a pause on, a group that came late must gain just what one that was always there does. */
+TEST(attach_and_detach_while_threads_come_and_go)
+{
+	struct raw_group always = ALLOCATE(OPEN_PMU(), 0, instructions());
+	struct raw_group late = ALLOCATE(open_device(), 0, instructions());
+	pid_t child = child_create(churn_threads);
+
+	group_watch(&always, child);
+	child_resume(child);
+	for (int round = 0; round < 5; round++) {
+		uint64_t lead, kept;
+
+		group_watch(&late, child);
+		child_pause(child);
+		lead = group_count(&always, 0) - group_count(&late, 0);
+		child_resume(child);
+		await_work(&always);
+		child_pause(child);
+		EXPECT_COUNT(lead, group_count(&always, 0) - group_count(&late, 0));
+
+		child_resume(child);
+		MUST(try_detach(&late, child));
+		kept = group_count(&late, 0);
+		await_work(&always);
+		EXPECT_EQ(kept, group_count(&late, 0));
+	}
+	child_kill(child);
+}
+
+TEST(a_count_stays_exact_while_another_owner_comes_and_goes)
+{
+	struct raw_group group = ALLOCATE(OPEN_PMU(), PMC_F_START_ON_EXEC | PMC_F_INHERIT,
+					  instructions());
+	pid_t child = child_create_workload("launch", "threads");
+
+	group_watch(&group, child);
+	child_resume(child);
+	do {
+		struct raw_group visitor = ALLOCATE(open_device(), PMC_F_DESCENDANTS, branches());
+
+		group_watch(&visitor, getpid());
+		close(visitor.fd);
+	} while (!waitpid(child, NULL, WNOHANG));
+	EXPECT_COUNT(LAUNCH_PARENT_INSTRUCTIONS + LAUNCH_CHILD_INSTRUCTIONS + THREADS_INSTRUCTIONS,
+		     group_count(&group, 0));
+}
+
+TEST_HARNESS_MAIN
