@@ -1,0 +1,203 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Symbols of the kernel and its modules: from a vmlinux, else from kallsyms. */
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "symbols.h"
+
+#define KALLSYMS "/proc/kallsyms"
+
+static const struct module *recorded_kernel;
+
+void kernel_recorded(const struct module *kernel)
+{
+	recorded_kernel = kernel;
+}
+
+/* Whether a file of ELF notes in /sys has a build id other than @id's. */
+static bool notes_differ(const char *path, const struct pmclog_file_id *id)
+{
+	g_autofree char *bytes = NULL;
+	Elf32_Nhdr header;
+	gsize size;
+
+	if (!g_file_get_contents(path, &bytes, &size, NULL))
+		return false;
+	for (uint64_t at = 0; at + sizeof(header) <= size;) {
+		uint64_t name = at + sizeof(header), value;
+
+		memcpy(&header, bytes + at, sizeof(header));
+		value = name + ((header.n_namesz + 3ULL) & ~3ULL);
+		at = value + ((header.n_descsz + 3ULL) & ~3ULL);
+		if (at <= size && header.n_type == NT_GNU_BUILD_ID && !strcmp(bytes + name, "GNU"))
+			return !build_id_is(id, bytes + value, header.n_descsz);
+	}
+	return false;
+}
+
+/* Whether the log is known to be from another kernel than the running one. */
+bool kernel_differs(void)
+{
+	return recorded_kernel && notes_differ("/sys/kernel/notes", &recorded_kernel->id);
+}
+
+static GArray *symtab_of_owner(GHashTable *owners, const char *owner)
+{
+	GArray *symtab = g_hash_table_lookup(owners, owner);
+
+	if (!symtab) {
+		symtab = symtab_new();
+		g_hash_table_insert(owners, g_strdup(owner), symtab);
+	}
+	return symtab;
+}
+
+/* "ADDRESS TYPE NAME", then "[MODULE]" for a module's. */
+static void add_kallsyms_line(GHashTable *owners, const char *line)
+{
+	struct symbol s = { .limit = UINT64_MAX };
+	char type, name[512], owner[64] = "";
+
+	/* NOLINTNEXTLINE(cert-err34-c): an address that overflows just matches no sample. */
+	if (sscanf(line, "%" SCNx64 " %c %511s %63s", &s.start, &type, name, owner) < 3 ||
+	    !s.start || !strchr("TtWw", type))
+		return;
+	s.end = s.start;
+	s.name = g_strdup(name);
+	s.rank = type == 'T' ? 2 : type == 't';
+	g_array_append_val(symtab_of_owner(owners, owner), s);
+}
+
+/* The symbols of "[MODULE]", or of the kernel itself for "". Empty where they are hidden. */
+static GArray *kallsyms_of(const char *owner)
+{
+	static GHashTable *owners;
+	g_autofree char *line = NULL;
+	size_t size;
+	FILE *file;
+
+	if (owners)
+		return symtab_of_owner(owners, owner);
+	owners = g_hash_table_new(g_str_hash, g_str_equal);
+	file = fopen(symbol_options.kallsyms ? symbol_options.kallsyms : KALLSYMS, "re");
+	if (!file && symbol_options.kallsyms)
+		die("cannot read %s: %m", symbol_options.kallsyms);
+	while (file && getline(&line, &size, file) > 0)
+		add_kallsyms_line(owners, line);
+	if (file)
+		fclose(file);
+	return symtab_of_owner(owners, owner);
+}
+
+static void use_symtab(struct module *m, GArray *symtab)
+{
+	g_array_unref(m->symtab);
+	m->symtab = symtab;
+	symtab_finish(symtab);
+}
+
+static char *installed_vmlinux(const struct pmclog_file_id *id)
+{
+	GString *path = g_string_new(symbol_options.symfs);
+
+	g_string_append(path, DEBUG_FOLDER "/.build-id/");
+	for (size_t i = 0; i < id->pl_build_id_size; i++)
+		g_string_append_printf(path, i ? "%02x" : "%02x/", id->pl_build_id[i]);
+	g_string_append(path, ".debug");
+	return g_string_free(path, false);
+}
+
+static bool load_vmlinux(struct module *kernel)
+{
+	const char *given = symbol_options.vmlinux;
+
+	if (!given && (symbol_options.kallsyms || !kernel->id.pl_build_id_size))
+		return false;
+	kernel->elf_path = given ? g_strdup(given) : installed_vmlinux(&kernel->id);
+	kernel->elf = binary_open(kernel->elf_path, &kernel->id);
+	if (!kernel->elf && given && errno == ESTALE)
+		die("%s is not the kernel that was recorded", given);
+	if (!kernel->elf && given)
+		die("cannot read %s: %m", given);
+	if (kernel->elf)
+		elf_load_symbols(kernel);
+	return kernel->elf;
+}
+
+static bool load_kallsyms(struct module *kernel)
+{
+	if (!symbol_options.kallsyms && kernel_differs()) {
+		note("the recorded kernel is not the running one, so its samples have no "
+		     "names; give its --vmlinux or --kallsyms");
+		return false;
+	}
+	if (!kallsyms_of("")->len) {
+		note("kallsyms shows no addresses, so the kernel's samples have no names; run "
+		     "as root, or give --vmlinux");
+		return false;
+	}
+	use_symtab(kernel, kallsyms_of(""));
+	return true;
+}
+
+/* The kernel moves at every boot. The log says where one of its symbols was. */
+void kernel_load_symbols(struct module *kernel)
+{
+	const char *anchor_name = kernel->path + strlen(KERNEL_PREFIX);
+	bool identified = kernel->id.pl_build_id_size || symbol_options.vmlinux ||
+			  symbol_options.kallsyms;
+	const struct symbol *anchor;
+
+	if (!load_vmlinux(kernel) && !load_kallsyms(kernel))
+		return;
+	anchor = symtab_named(kernel->symtab, anchor_name);
+	if (anchor && kernel->anchor)
+		kernel->slide = anchor->start - kernel->anchor;
+	if (identified ? anchor || !*anchor_name : !kernel->slide)
+		return;
+	note("the kernel's symbols do not fit the recording, so its samples have no "
+	     "names; give the recorded kernel's --vmlinux or --kallsyms");
+	kernel->symtab = symtab_new();
+}
+
+/* Zero if it is not loaded, or its address is hidden. */
+static uint64_t loaded_at(const char *name)
+{
+	g_autofree char *prefix = g_strconcat(name, " ", NULL), *line = NULL;
+	FILE *file = fopen("/proc/modules", "re");
+	uint64_t address = 0;
+	size_t size;
+
+	if (!file)
+		return 0;
+	while (getline(&line, &size, file) > 0)
+		if (g_str_has_prefix(line, prefix) && strstr(line, " 0x"))
+			address = g_ascii_strtoull(strstr(line, " 0x"), NULL, 16);
+	fclose(file);
+	return address;
+}
+
+/* A module that has moved is only trusted if its build id says that it is the same. */
+static bool find_loaded_module(struct module *m)
+{
+	g_autofree char *name = g_strndup(m->name + 1, strcspn(m->name + 1, "]/"));
+	g_autofree char *notes = g_strdup_printf("/sys/module/%s/notes/.note.gnu.build-id", name);
+	uint64_t address = loaded_at(name);
+
+	if (!address || kernel_differs() || notes_differ(notes, &m->id))
+		return false;
+	m->slide = address - m->anchor;
+	return m->id.pl_build_id_size || !m->slide;
+}
+
+void kernel_load_module_symbols(struct module *m)
+{
+	if ((symbol_options.kallsyms || find_loaded_module(m)) && kallsyms_of(m->name)->len)
+		use_symtab(m, kallsyms_of(m->name));
+	else
+		note("the recorded module %s is not loaded, or is hidden, so its samples have "
+		     "no names; run as root, or give --kallsyms a copy from the time of the "
+		     "recording",
+		     m->name);
+}
