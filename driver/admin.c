@@ -53,10 +53,12 @@ static int core_row(struct pmc_group *group, unsigned int index, unsigned int cp
 
 	newest = list_first_entry_or_null(&group->sets, struct pmc_member, node);
 	plan = pmc_set_plan(newest ? newest->set : pmc_empty_set, cpu, type_of(cpu));
-	for (; plan; plan = plan->next_turn)
-		for (const struct pmc_use *use = plan->uses; use < plan->uses + plan->nuses; use++)
-			if (use->group == group && use->source[index] < PMC_ROWS_MAX)
-				return use->source[index];
+	for (; plan; plan = plan->next_turn) {
+		const struct pmc_use *use = pmc_plan_use(plan, group);
+
+		if (use && use->source[index] < PMC_ROWS_MAX)
+			return use->source[index];
+	}
 	return -1;
 }
 

@@ -84,7 +84,6 @@ static int translate(struct pmc_group *group, struct pmc *pmc, const struct pmc_
 			return err;
 	}
 	pmc->tag = event->tag;
-	pmc->bias = event->count;
 
 	why->reason = group->privileged ? PMC_REASON_NONE : pmc_needs_privilege(pmc);
 	return why->reason ? -EPERM : 0;
@@ -133,6 +132,7 @@ static int add_event(struct pmc_group *group, unsigned int index,
 		      translate(group, pmc, &event, why) ?: admit(group, index);
 	if (err)
 		return err;
+	group->bias[index] = event.count;
 	/* Now, as nothing may fail once the group is installed. */
 	return put_user(group->id + index, &from->out_id) ?: put_user(pmc->rings, &from->out_rings);
 }

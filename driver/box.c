@@ -12,7 +12,6 @@
 #include "driver.h"
 
 #include <linux/cpu.h>
-#include <linux/sched/clock.h>
 #include <linux/workqueue.h>
 
 #define BOX_ROWS	(PMC_GENERAL_MAX + 1)
@@ -170,7 +169,7 @@ static void program(struct pmc_box *box, const u64 *selects)
 		if (box->written[row] == selects[row])
 			continue;
 		box->written[row] = selects[row];
-		wrmsrq(unit->row[row].select_msr, selects[row]);
+		pmc_wrmsr(unit->row[row].select_msr, selects[row]);
 		box->last[row] = pmc_rdmsr(unit->row[row].counter_msr);
 	}
 	if (!unit->global_ctrl_msr || before == after)
@@ -179,7 +178,7 @@ static void program(struct pmc_box *box, const u64 *selects)
 		box->found_global = pmc_rdmsr(unit->global_ctrl_msr);
 	/* If the kernel's driver has come meanwhile, it needs its own bits. */
 	if (after || !box->foreign)
-		wrmsrq(unit->global_ctrl_msr, box->found_global | pmc_global_bits(after));
+		pmc_wrmsr(unit->global_ctrl_msr, box->found_global | pmc_global_bits(after));
 }
 
 static void survey(struct pmc_box *box)
@@ -382,6 +381,7 @@ int pmc_box_add(struct pmc_group *group, struct pmc_why *why)
 		return -EMFILE;
 	group->box = box;
 	group->pmcs[0].source = PMC_NO_ROW;
+	counts_of(group)->host = per_cpu_ptr(pmc_cpus, group->cpu);
 	llist_add(&counts_of(group)->node, &group->visited);
 
 	/* A driver that has a row also turns the global control off and on, under our counts. */

@@ -31,13 +31,16 @@
 #error "pmc needs a kernel with CONFIG_TRACEPOINTS, CONFIG_PROC_FS and CONFIG_PERF_EVENTS."
 #endif
 
+#ifndef __uninitialized
+#define __uninitialized
+#endif
+
 #ifdef PMC_HAVE_CPUID_API
 #include <asm/cpuid/api.h>
 #endif
 
 #ifndef PMC_HAVE_MSRQ
 #define rdmsrq		rdmsrl
-#define wrmsrq		wrmsrl
 #define rdmsrq_safe	rdmsrl_safe
 #define wrmsrq_safe	wrmsrl_safe
 #endif

@@ -5,36 +5,29 @@
  */
 #include "owner.h"
 
-#include <linux/uaccess.h>
-
-#define for_each_visited(counts, group) \
-	llist_for_each_entry(counts, READ_ONCE((group)->visited.first), node)
-
-static bool has_loaded(int cpu, void *info)
+static bool has_loaded(int cpu, void *group)
 {
-	const struct pmc_group *group = info;
-
-	return READ_ONCE(per_cpu_ptr(group->counts, cpu)->use);
+	return pmc_is_loaded(group, per_cpu_ptr(pmc_cpus, cpu));
 }
 
 static __always_inline void call_loaded(struct pmc_group *group, smp_call_func_t func)
 {
-	const struct pmc_counts *counts, *loaded = NULL;
+	const struct pmc_cpu *loaded = NULL;
+	const struct pmc_counts *counts;
 
-	for_each_visited(counts, group) {
-		/* Pairs with leave(). */
-		if (!smp_load_acquire(&counts->use))
+	pmc_for_each_visited(counts, group) {
+		if (!pmc_is_loaded(group, counts->host))
 			continue;
 		if (loaded)
 			return on_each_cpu_cond(has_loaded, func, group, true);
-		loaded = counts;
+		loaded = counts->host;
 	}
-	if (loaded == this_cpu_ptr(group->counts)) {
+	if (loaded == this_cpu_ptr(pmc_cpus)) {
 		local_irq_disable();
 		func(NULL);
 		local_irq_enable();
 	} else if (loaded) {
-		smp_call_function_single(loaded->cpu, func, NULL, true);
+		smp_call_function_single(loaded->nr, func, NULL, true);
 	}
 }
 
@@ -132,14 +125,12 @@ int pmc_op_stop(struct pmc_owner *owner, union pmc_args *args)
 	return err;
 }
 
-static __always_inline void sum(const struct pmc_group *group, unsigned int first, unsigned int n,
-				u64 *values)
+static __always_inline void add_folded(const struct pmc_group *group, unsigned int first,
+				       unsigned int n, u64 *values)
 {
 	struct pmc_counts *counts;
 
-	for (unsigned int i = 0; i < n; i++)
-		values[i] = READ_ONCE(group->pmcs[first + i].bias);
-	for_each_visited(counts, group)
+	pmc_for_each_visited(counts, group)
 		for (unsigned int i = 0; i < n; i++)
 			values[i] += local64_read(&counts->values[first + i]);
 }
@@ -147,19 +138,9 @@ static __always_inline void sum(const struct pmc_group *group, unsigned int firs
 /* What the CPUs have folded so far. */
 void pmc_group_sum(const struct pmc_group *group, unsigned int first, unsigned int n, u64 *values)
 {
-	sum(group, first, n, values);
-}
-
-static __always_inline bool runs_elsewhere(const struct pmc_group *group,
-					   const struct pmc_counts *here)
-{
-	const struct pmc_counts *counts;
-
-	/* Pairs with leave(). */
-	for_each_visited(counts, group)
-		if (counts != here && smp_load_acquire(&counts->use))
-			return true;
-	return false;
+	for (unsigned int i = 0; i < n; i++)
+		values[i] = READ_ONCE(group->bias[first + i]);
+	add_folded(group, first, n, values);
 }
 
 /*
@@ -169,32 +150,32 @@ static __always_inline bool runs_elsewhere(const struct pmc_group *group,
 static __always_inline bool peek(const struct pmc_group *group, unsigned int first, unsigned int n,
 				 u64 *values)
 {
-	const struct pmc_counts *here = this_cpu_ptr(group->counts);
 	const struct pmc_cpu *cpu = this_cpu_ptr(pmc_cpus);
 	const struct pmc_use *use;
-	bool possible;
+	bool done = false;
 
-	if (!group->core_only || runs_elsewhere(group, here))
+	if (!group->core_only || pmc_is_loaded_elsewhere(group, cpu))
 		return false;
 
 	local_irq_disable();
-	use = here->use;
-	possible = use && here->counting && !use->status && cpu->counted;
-	if (possible) {
-		sum(group, first, n, values);
-		for (unsigned int i = 0; i < n; i++) {
-			unsigned int row = use->source[first + i];
-			const struct pmc_row *hw = &pmc_pmu.rows[row];
-			u64 delta = (native_read_pmc(hw->rdpmc) - cpu->last[row]) & hw->mask;
+	use = pmc_plan_use(cpu->plan, group);
+	if (!use || !this_cpu_ptr(group->counts)->counting || use->status || !cpu->counted)
+		goto out;
+	for (size_t i = 0; i < n; i++) {
+		size_t row = use->source[first + i];
+		const struct pmc_row *hw = &pmc_pmu.rows[row];
+		u64 delta = (pmc_rdpmc(hw) - cpu->last[row]) & hw->mask;
 
-			/* Leave it to the fold to judge a counter that has jumped. */
-			if (unlikely(delta > hw->mask >> 1))
-				possible = false;
-			values[i] += delta;
-		}
+		/* Leave it to the fold to judge a counter that has jumped. */
+		if (unlikely(delta > hw->limit))
+			goto out;
+		values[i] = delta + READ_ONCE(group->bias[first + i]);
 	}
+	add_folded(group, first, n, values);
+	done = true;
+out:
 	local_irq_enable();
-	return possible;
+	return done;
 }
 
 static noinline void update_and_sum(struct pmc_group *group, unsigned int first, unsigned int n,
@@ -221,26 +202,26 @@ static __always_inline int read_plain(struct pmc_group *group, unsigned int firs
 static int write(struct pmc_owner *owner, u32 id, u64 value, u64 *old)
 {
 	struct pmc_group *group = pmc_owner_group(owner, id);
-	struct pmc *pmc;
+	unsigned int index;
 	u64 count;
 	int err;
 
 	if (IS_ERR(group))
 		return PTR_ERR(group);
-	pmc = &group->pmcs[pmc_index(group, id)];
-	if (!(pmc->class->caps & PMC_CAP_WRITE))
+	index = pmc_index(group, id);
+	if (!(group->pmcs[index].class->caps & PMC_CAP_WRITE))
 		return -EOPNOTSUPP;
 	if (READ_ONCE(group->state) == PMC_STATE_RUNNING)
 		return -EBUSY;
 
 	preempt_disable();
-	err = read_plain(group, pmc - group->pmcs, 1, &count);
+	err = read_plain(group, index, 1, &count);
 	preempt_enable();
 	if (old && err)
 		return err;
 	if (old)
 		*old = count;
-	WRITE_ONCE(pmc->bias, pmc->bias + value - count);
+	WRITE_ONCE(group->bias[index], group->bias[index] + value - count);
 
 	if (READ_ONCE(group->reader)) {
 		/* The reader's CPU must find the bias if it finds the flag. */
@@ -293,7 +274,7 @@ static noinline void read_full(struct pmc_group *group, struct pmc_op_read *op, 
 	u64 waiting = 0;
 
 	update_and_sum(group, 0, op->nvalues, values);
-	for_each_visited(counts, group) {
+	pmc_for_each_visited(counts, group) {
 		op->out_enabled += local64_read(&counts->enabled);
 		waiting += local64_read(&counts->waiting);
 	}
@@ -320,7 +301,7 @@ int pmc_op_read(struct pmc_owner *owner, union pmc_args *args)
 {
 	struct pmc_op_read *op = &args->read;
 	struct pmc_group *group;
-	u64 values[PMC_GROUP_MAX];
+	u64 values[PMC_GROUP_MAX] __uninitialized;
 	int err;
 
 	op->out_enabled = 0;
@@ -332,7 +313,6 @@ int pmc_op_read(struct pmc_owner *owner, union pmc_args *args)
 	group = pmc_owner_leader(owner, op->id);
 	err = PTR_ERR_OR_ZERO(group) ?: read_group(group, op, values);
 	preempt_enable();
-	if (!err && _copy_to_user(u64_to_user_ptr(op->values), values, op->nvalues * sizeof(u64)))
-		return -EFAULT;
-	return err;
+	return err ?: pmc_words_to_user(u64_to_user_ptr(op->values), values,
+					op->nvalues * sizeof(u64));
 }

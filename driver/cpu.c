@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* CPUs as they come and go: take-over, hotplug and suspend. */
-#include "driver.h"
+#include "regs.h"
 
 #include <linux/cpu.h>
 #include <linux/cpuhotplug.h>
@@ -44,7 +44,7 @@ void pmc_cpu_take_all(void)
 static void give_registers(struct pmc_cpu *cpu)
 {
 	hrtimer_try_to_cancel(&cpu->timer);
-	cpu->period = 0;
+	cpu->period = PMC_NO_PERIOD;
 	pmc_regs_give(cpu);
 }
 
@@ -132,6 +132,7 @@ int __init pmc_cpu_init(void)
 	for_each_possible_cpu(nr) {
 		struct pmc_cpu *cpu = per_cpu_ptr(pmc_cpus, nr);
 
+		cpu->nr = nr;
 		cpu->type = -ENODEV;
 		INIT_LIST_HEAD(&cpu->groups);
 		pmc_switch_init(cpu);

@@ -35,6 +35,7 @@
 #include <asm/local64.h>
 
 #define PMC_F_INHERITED		(PMC_F_INHERIT | PMC_F_DESCENDANTS)
+#define PMC_NO_PERIOD		U32_MAX
 #define PMC_F_TALLIED		(PMC_F_PER_THREAD | PMC_F_PER_PROCESS)
 
 /* Tracepoints, in the bundles in which groups need them. */
@@ -48,9 +49,7 @@ enum pmc_hook_bundle {
 /**
  * struct pmc_counts - what one group has counted on one CPU
  * @node: in group->visited, from the group's first run here
- * @use: the group's entry in the plan that the CPU has loaded, or NULL
- * @cpu: the CPU
- * @visited: @node is linked
+ * @host: the CPU, once @node is linked
  * @counting: the group is started, as far as this CPU has been told
  * @publishing: the running task reads the group's page
  * @tally: where the running task's share goes too
@@ -58,13 +57,12 @@ enum pmc_hook_bundle {
  * @waiting: the part of them without rows
  * @values: one for each PMC
  *
- * Only its CPU writes it, with interrupts off.
+ * Only its CPU writes it, with interrupts off. @counting, @publishing and @tally
+ * hold while that CPU's plan has the group.
  */
 struct pmc_counts {
 	struct llist_node node;
-	const struct pmc_use *use;
-	unsigned int cpu;
-	bool visited;
+	const struct pmc_cpu *host;
 	bool counting;
 	bool publishing;
 	struct pmc_tally *tally;
@@ -88,6 +86,7 @@ struct pmc_counts {
  * @counts: per CPU
  * @visited: the @counts that are in use, so that a read need not visit every CPU
  * @box: the shared unit that holds it, if it is of such a class
+ * @bias: added to what each PMC has counted; set by writes
  * @page: for RDPMC, from the first GETPAGE on
  * @reader: the thread that may use @page; only ever compared
  * @page_stale: @page's totals must be summed anew before it is used
@@ -123,6 +122,7 @@ struct pmc_group {
 	struct pmc_counts __percpu *counts;
 	struct llist_head visited;
 	struct pmc_box *box;
+	u64 bias[PMC_GROUP_MAX];
 
 	struct pmc_page *page;
 	const struct task_struct *reader;
@@ -151,6 +151,7 @@ struct pmc_group {
  * struct pmc_use - one group in a plan
  * @group: the group
  * @counts: its counts, one load closer
+ * @npmcs: its size, likewise
  * @rows: the rows that it has
  * @status: what counting under this plan does to its status
  * @source: the &enum pmc_source of each of its PMCs
@@ -158,6 +159,7 @@ struct pmc_group {
 struct pmc_use {
 	struct pmc_group *group;
 	struct pmc_counts __percpu *counts;
+	unsigned int npmcs;
 	u32 rows;
 	u32 status;
 	u8 source[PMC_GROUP_MAX];
@@ -173,13 +175,13 @@ struct pmc_regs {
 
 /**
  * struct pmc_plan - what a CPU does while it runs the tasks of one set
- * @nuses: entries of @uses
+ * @end: of @uses
  * @rows: the rows to read
  * @enabled_rows: those, and the second rows of pairs
  * @system_rows: those of system-wide groups
  * @private_rows: those whose counters get written
  * @extras: the extra registers in use, as bits
- * @period: nanoseconds between visits by the timer; zero for none
+ * @period: nanoseconds between visits by the timer, or PMC_NO_PERIOD
  * @nturns: plans in the chain that starts here; more than one when time-sharing
  * @soft: some PMC counts the TSC or a software event
  * @retired: it has been replaced, and must leave every CPU
@@ -193,7 +195,7 @@ struct pmc_regs {
  * It is constant once published, but for @retired.
  */
 struct pmc_plan {
-	unsigned int nuses;
+	const struct pmc_use *end;
 	u32 rows;
 	u32 enabled_rows;
 	u32 system_rows;
@@ -210,6 +212,18 @@ struct pmc_plan {
 	struct rcu_head rcu;
 	struct pmc_use uses[];
 };
+
+#define pmc_for_each_use(use, plan) \
+	for (const struct pmc_use *use = (plan)->uses, *end__ = (plan)->end; use != end__; use++)
+
+static __always_inline const struct pmc_use *pmc_plan_use(const struct pmc_plan *plan,
+							  const struct pmc_group *group)
+{
+	pmc_for_each_use(use, plan)
+		if (use->group == group)
+			return use;
+	return NULL;
+}
 
 /* The hooks cannot sleep, so the sets that they may need are made beforehand. */
 enum pmc_derivation {
@@ -292,6 +306,8 @@ struct pmc_target {
  * struct pmc_cpu - one CPU
  * @set: the set of the running task
  * @per_task: even a switch within @set has work to do
+ * @must_stop: the rows may not run on under a plan that has none
+ * @nr: its number
  * @switches: a source of software events
  * @plan: the plan that is loaded
  * @counted: the rows of @plan that are read
@@ -300,7 +316,7 @@ struct pmc_target {
  * @faults: a source: page faults in kernel mode and in user mode
  * @migrations: a source: tasks that came here
  * @turn: which of a time-sharing chain of plans is due
- * @period: what @timer was started with; zero if it is idle
+ * @period: what @timer was started with; PMC_NO_PERIOD if it is idle
  * @timer: catches wraps, ends turns, and audits the registers
  * @clean_for: the ctx_id of the one address space whose work the counters hold
  * @cleared: system-wide rows that hold nothing from before they were that
@@ -324,6 +340,8 @@ struct pmc_target {
 struct pmc_cpu {
 	const struct pmc_set *set;
 	bool per_task;
+	bool must_stop;
+	unsigned int nr;
 	u64 switches;
 	const struct pmc_plan *plan;
 	u32 counted;
@@ -355,6 +373,27 @@ struct pmc_cpu {
 	unsigned int ngroups;
 	u32 disabled;
 };
+
+#define pmc_for_each_visited(counts, group) \
+	llist_for_each_entry(counts, READ_ONCE((group)->visited.first), node)
+
+/* If not, all that the group has counted on @cpu is folded. Needs preemption off. */
+static __always_inline bool pmc_is_loaded(const struct pmc_group *group, const struct pmc_cpu *cpu)
+{
+	/* Pairs with announce(). */
+	return pmc_plan_use(smp_load_acquire(&cpu->plan), group);
+}
+
+static __always_inline bool pmc_is_loaded_elsewhere(const struct pmc_group *group,
+						    const struct pmc_cpu *here)
+{
+	const struct pmc_counts *counts;
+
+	pmc_for_each_visited(counts, group)
+		if (counts->host != here && pmc_is_loaded(group, counts->host))
+			return true;
+	return false;
+}
 
 /* The details of a refusal. @culprits are PMCs of @group, by their index. */
 struct pmc_why {
@@ -395,18 +434,6 @@ static inline void pmc_group_mark(struct pmc_group *group, u32 status)
 void pmc_group_sum(const struct pmc_group *group, unsigned int first, unsigned int n, u64 *values);
 void pmc_group_call(struct pmc_group *group, smp_call_func_t func);
 void pmc_group_start_on_exec(struct pmc_group *group);
-
-/* page.c */
-void pmc_page_add(const struct pmc_use *use, const u64 *delta);
-void pmc_page_publish(const struct pmc_use *use, const struct pmc_cpu *cpu, bool counting);
-u32 pmc_page_pinned_rows(const struct pmc_use *use);
-void pmc_page_load_pinned(const struct pmc_use *use, struct pmc_cpu *cpu);
-void pmc_page_check(struct pmc_group *group, struct task_struct *task);
-
-static inline void pmc_page_withdraw(struct pmc_page *page)
-{
-	WRITE_ONCE(page->seq, page->seq | 1);
-}
 
 /* rdpmc.c */
 extern unsigned int pmc_rdpmc_for_all;
@@ -522,14 +549,6 @@ void pmc_switch_update(void *unused);
 void pmc_switch_audit(void);
 void pmc_switch_count_migration(struct pmc_group *group, struct task_struct *task);
 void pmc_switch_init(struct pmc_cpu *cpu);
-
-/* regs.c; all need interrupts off */
-u32 pmc_regs_take(struct pmc_cpu *cpu);
-void pmc_regs_give(struct pmc_cpu *cpu);
-void pmc_regs_restore_extras(struct pmc_cpu *cpu);
-u32 pmc_regs_program(struct pmc_cpu *cpu, const struct pmc_plan *plan, u32 held);
-void pmc_regs_set_counter(struct pmc_cpu *cpu, unsigned int row, u64 value);
-bool pmc_regs_audit(struct pmc_cpu *cpu);
 
 /* cpu.c */
 extern struct pmc_cpu __percpu *pmc_cpus;

@@ -2,8 +2,6 @@
 /* One table of ops, and the copying of their arguments. */
 #include "owner.h"
 
-#include <linux/uaccess.h>
-
 enum {
 	REPLIES = BIT(0),	/* the argument is copied back, also on failure */
 	SLOW = BIT(1),		/* runs under owner->lock */
@@ -53,6 +51,7 @@ static const struct op ops[] = {
 	OP(READTASKS, readtasks, out_status, REPLIES | SLOW),
 	OP(GETPAGE, getpage, out_offset, REPLIES | SLOW),
 	OP(GETROW, getrow, out_name, REPLIES | SLOW),
+	SHARED_OP(RETIRE, retire, simple, SLOW),
 };
 
 int pmc_check_element_size(u32 user_size, size_t min_size)
@@ -72,17 +71,13 @@ int pmc_put_element(u64 array, u32 index, u32 user_size, const void *element, si
 	return user_size > size && clear_user(to + size, user_size - size) ? -EFAULT : 0;
 }
 
-static noinline int copy_in_resized(const struct op *op, union pmc_args *args,
-				    const void __user *from, u32 size)
+static int call(const struct op *op, struct pmc_owner *owner, union pmc_args *args)
 {
-	return pmc_check_element_size(size, op->min_size) ?:
-		       copy_struct_from_user(args, op->size, from, size);
-}
+	int ret;
 
-static noinline int call_slow(const struct op *op, struct pmc_owner *owner, union pmc_args *args)
-{
-	int ret = mutex_lock_killable(&owner->lock);
-
+	if (!(op->flags & SLOW))
+		return op->handler(owner, args);
+	ret = mutex_lock_killable(&owner->lock);
 	if (ret)
 		return ret;
 	ret = op->handler(owner, args);
@@ -90,40 +85,82 @@ static noinline int call_slow(const struct op *op, struct pmc_owner *owner, unio
 	return ret;
 }
 
-static __always_inline int dispatch(const struct op *op, struct pmc_owner *owner, void __user *arg)
+static noinline int dispatch(unsigned int request, struct pmc_owner *owner, void __user *arg)
 {
+	unsigned int nr = request - PMC_IOC(0);
+	const struct op *op;
 	union pmc_args args;
 	u32 size;
 	int ret;
 
-	if (get_user(size, (u32 __user *)arg))
-		return -EFAULT;
-	/* The table vouches for the size, so the usercopy checks would only cost time. */
-	if (likely(size == op->size)) {
-		if (_copy_from_user(&args, arg, op->size))
-			return -EFAULT;
-	} else {
-		ret = copy_in_resized(op, &args, arg, size);
-		if (ret)
-			return ret;
-	}
+	if (nr >= ARRAY_SIZE(ops))
+		return -ENOTTY;
+	op = &ops[array_index_nospec(nr, ARRAY_SIZE(ops))];
+	if (!op->handler)
+		return -ENOTTY;
+	ret = get_user(size, (u32 __user *)arg) ?: pmc_check_element_size(size, op->min_size) ?:
+		      copy_struct_from_user(&args, op->size, arg, size);
+	if (ret)
+		return ret;
 
-	ret = op->flags & SLOW ? call_slow(op, owner, &args) : op->handler(owner, &args);
-	if (op->flags & REPLIES && _copy_to_user(arg, &args, min_t(u32, size, op->size)))
+	ret = call(op, owner, &args);
+	if (op->flags & REPLIES && copy_to_user(arg, &args, min_t(u32, size, op->size)))
+		return -EFAULT;
+	return ret;
+}
+
+static __always_inline bool words_from_user(void *to, const unsigned long __user *from, size_t size)
+{
+	unsigned long *word = to;
+
+	if (!user_read_access_begin(from, size))
+		return false;
+#pragma GCC unroll 16
+	for (size_t i = 0; i < size / sizeof(long); i++)
+		unsafe_get_user(word[i], from + i, fault);
+	user_read_access_end();
+	return true;
+fault:
+	user_read_access_end();
+	return false;
+}
+
+/* With a constant @nr the copies unroll, and the call is direct. */
+static __always_inline int dispatch_fast(enum pmc_ops nr, struct pmc_owner *owner, void __user *arg)
+{
+	const struct op *op = &ops[nr];
+	union pmc_args args __uninitialized;
+	int ret;
+
+	if (unlikely(!words_from_user(&args, arg, op->size) || args.simple.size != op->size))
+		return dispatch(PMC_IOC(nr), owner, arg);
+	ret = op->handler(owner, &args);
+	if (op->flags & REPLIES && pmc_words_to_user(arg, &args, op->size))
 		return -EFAULT;
 	return ret;
 }
 
 long pmc_ioctl(struct file *file, unsigned int request, unsigned long arg)
 {
-	unsigned int nr = request - PMC_IOC(0);
-	int ret = -ENOTTY;
+	struct pmc_owner *owner = file->private_data;
+	void __user *user = (void __user *)arg;
+	int ret;
 
-	if (nr < ARRAY_SIZE(ops)) {
-		const struct op *op = &ops[array_index_nospec(nr, ARRAY_SIZE(ops))];
-
-		if (op->handler)
-			ret = dispatch(op, file->private_data, (void __user *)arg);
+	switch (request) {
+	case PMC_IOC(PMC_OP_PMCRW):
+		ret = dispatch_fast(PMC_OP_PMCRW, owner, user);
+		break;
+	case PMC_IOC(PMC_OP_READ):
+		ret = dispatch_fast(PMC_OP_READ, owner, user);
+		break;
+	case PMC_IOC(PMC_OP_PMCSTART):
+		ret = dispatch_fast(PMC_OP_PMCSTART, owner, user);
+		break;
+	case PMC_IOC(PMC_OP_PMCSTOP):
+		ret = dispatch_fast(PMC_OP_PMCSTOP, owner, user);
+		break;
+	default:
+		ret = dispatch(request, owner, user);
 	}
 	pmc_count_stat(ioctls);
 	if (unlikely(ret))

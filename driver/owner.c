@@ -61,6 +61,18 @@ int pmc_op_release(struct pmc_owner *owner, union pmc_args *args)
 	return 0;
 }
 
+int pmc_op_retire(struct pmc_owner *owner, union pmc_args *args)
+{
+	struct pmc_group *group = pmc_owner_leader(owner, args->simple.id);
+
+	if (IS_ERR(group))
+		return PTR_ERR(group);
+	pmc_lock();
+	pmc_group_evict(group);
+	pmc_unlock();
+	return 0;
+}
+
 static int pmc_open(struct inode *inode, struct file *file)
 {
 	struct pmc_owner *owner = kzalloc(sizeof(*owner), GFP_KERNEL_ACCOUNT);

@@ -8,6 +8,7 @@
 #include <linux/fs.h>
 #include <linux/idr.h>
 #include <linux/nospec.h>
+#include <linux/uaccess.h>
 
 /* An id is a generation, the group's slot, and the PMC's index in the group. */
 #define PMC_INDEX_BITS		const_ilog2(PMC_GROUP_MAX)
@@ -74,6 +75,22 @@ static __always_inline unsigned int pmc_index(const struct pmc_group *group, u32
 	return array_index_nospec(pmc_id_index(id), group->npmcs);
 }
 
+/* For a few whole words, copy_to_user() spends more on getting ready than on copying. */
+static __always_inline int pmc_words_to_user(unsigned long __user *to, const void *from, size_t size)
+{
+	const unsigned long *word = from;
+
+	if (!user_write_access_begin(to, size))
+		return -EFAULT;
+	for (size_t i = 0; i < size / sizeof(long); i++)
+		unsafe_put_user(word[i], to + i, fault);
+	user_write_access_end();
+	return 0;
+fault:
+	user_write_access_end();
+	return -EFAULT;
+}
+
 union pmc_args {
 	struct pmc_op_pmcallocate allocate;
 	struct pmc_op_pmcattach attach;
@@ -97,7 +114,7 @@ union pmc_args {
 typedef int pmc_handler_t(struct pmc_owner *owner, union pmc_args *args);
 
 pmc_handler_t pmc_op_allocate;						/* allocate.c */
-pmc_handler_t pmc_op_release;						/* owner.c */
+pmc_handler_t pmc_op_release, pmc_op_retire;				/* owner.c */
 pmc_handler_t pmc_op_attach, pmc_op_detach;				/* task.c */
 pmc_handler_t pmc_op_start, pmc_op_stop, pmc_op_rw, pmc_op_setcount;	/* count.c */
 pmc_handler_t pmc_op_read;

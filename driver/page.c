@@ -1,82 +1,42 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/*
- * The page through which a thread reads its own counts with RDPMC.
- *
- * Only the CPU that runs the reader writes the page, with interrupts off. The
- * reader thus never sees a change in progress, and needs no barrier.
- */
+/* Setting a group up for RDPMC: its page, and rows that are pinned for a bare read. */
 #include "owner.h"
+#include "page.h"
+#include "regs.h"
 
 #define PAGE_FLAGS (PMC_F_THREAD | PMC_F_START_ON_EXEC)
 
 static_assert(sizeof(struct pmc_page) <= PAGE_SIZE);
 
-void pmc_page_add(const struct pmc_use *use, const u64 *delta)
+static void sum_totals(struct pmc_group *group)
 {
-	struct pmc_page_counter *counter = use->group->page->counters;
-	unsigned int n = use->group->npmcs;
-
-	for (unsigned int i = 0; i < n; i++)
-		counter[i].total += delta[use->source[i]];
-}
-
-static bool others_have_folded(const struct pmc_group *group)
-{
-	const struct pmc_counts *counts;
-
-	llist_for_each_entry(counts, READ_ONCE(group->visited.first), node)
-		/* Pairs with leave(). */
-		if (counts != this_cpu_ptr(group->counts) && smp_load_acquire(&counts->use))
-			return false;
-	return true;
-}
-
-static noinline void sum_anew(struct pmc_group *group)
-{
-	if (!others_have_folded(group))
-		return;
-	/* First, so that a write that comes in between is not lost. */
-	smp_store_mb(group->page_stale, false);
 	for (unsigned int i = 0; i < group->npmcs; i++)
 		pmc_group_sum(group, i, 1, &group->page->counters[i].total);
 }
 
-/* The totals follow the reader alone, which falls short while its process has other threads. */
-void pmc_page_check(struct pmc_group *group, struct task_struct *task)
+void pmc_page_sum_anew(struct pmc_group *group, const struct pmc_cpu *cpu)
 {
-	if (!(group->flags & PMC_F_THREAD) && get_nr_threads(task) > 1)
-		WRITE_ONCE(group->page_stale, true);
-	else if (unlikely(READ_ONCE(group->page_stale)))
-		sum_anew(group);
+	/* A thread that has just died may have yet to fold. */
+	if (pmc_is_loaded_elsewhere(group, cpu))
+		return;
+	/* First, so that a write that comes in between is not lost. */
+	smp_store_mb(group->page_stale, false);
+	sum_totals(group);
 }
 
-void pmc_page_publish(const struct pmc_use *use, const struct pmc_cpu *cpu, bool counting)
-{
-	const struct pmc_group *group = use->group;
-	struct pmc_page *page = group->page;
-	unsigned int n = group->npmcs;
-
-	if (unlikely(READ_ONCE(group->page_stale) || use->status ||
-		     atomic_read(&group->status) & PMC_STATUS_SPOILED))
-		return pmc_page_withdraw(page);
-
-	for (unsigned int i = 0; i < n; i++) {
-		unsigned int row = use->source[i];
-
-		page->counters[i].base = cpu->last[row];
-		page->counters[i].mask = counting ? pmc_pmu.rows[row].mask : 0;
-		page->counters[i].index = pmc_pmu.rows[row].rdpmc;
-	}
-	WRITE_ONCE(page->seq, (page->seq | 1) + 1);
-}
-
-u32 pmc_page_pinned_rows(const struct pmc_use *use)
+/* A pinned counter is the count itself, so it has to stop with its group. */
+u32 pmc_page_held_rows(const struct pmc_plan *plan, const struct task_struct *task)
 {
 	u32 rows = 0;
 
-	pmc_for_each_bit(i, use->group->pinned)
-		rows |= BIT(use->source[i]);
-	return rows & use->rows;
+	pmc_for_each_use(use, plan) {
+		const struct pmc_group *group = use->group;
+
+		if (READ_ONCE(group->reader) == task && READ_ONCE(group->state) != PMC_STATE_RUNNING)
+			pmc_for_each_bit(i, group->pinned)
+				rows |= BIT(use->source[i]);
+	}
+	return rows & plan->private_rows;
 }
 
 void pmc_page_load_pinned(const struct pmc_use *use, struct pmc_cpu *cpu)
@@ -115,8 +75,7 @@ static int become_reader(struct pmc_group *group)
 	/* No two CPUs may write the page at once. */
 	WRITE_ONCE(group->reader, NULL);
 	pmc_group_call(group, pmc_switch_reload);
-	for (unsigned int i = 0; i < group->npmcs; i++)
-		pmc_group_sum(group, i, 1, &group->page->counters[i].total);
+	sum_totals(group);
 	WRITE_ONCE(group->page_stale, true);
 	/* Only this thread can match it, so the reload needs no other order. */
 	WRITE_ONCE(group->reader, current);

@@ -141,6 +141,7 @@ static void write_use(struct pmc_plan *plan, unsigned int index)
 
 	use->group = group;
 	use->counts = group->counts;
+	use->npmcs = group->npmcs;
 	memset(use->source, PMC_SOURCE_NONE, sizeof(use->source));
 	if (next_seat == UNSEATED) {
 		use->status = PMC_STATUS_ESTIMATED;
@@ -174,14 +175,13 @@ static struct pmc_plan *write_plan(gfp_t gfp)
 	if (!plan)
 		return NULL;
 	plan->serial = ++last_serial;
-	plan->nuses = work.ngroups;
+	plan->end = plan->uses + work.ngroups;
 	for (unsigned int i = 0; i < work.ngroups; i++)
 		write_use(plan, i);
-	if (plan->rows) {
-		plan->period = pmc_pmu.fold_period;
-		if (pmc_pmu.quirks & PMC_QUIRK_ONE_ENABLE)
-			plan->regs.select[0] |= PMC_SELECT_ENABLE;
-	}
+	plan->regs.global_ctrl = pmc_global_bits(plan->enabled_rows);
+	plan->period = plan->rows ? pmc_pmu.fold_period : PMC_NO_PERIOD;
+	if (plan->rows && pmc_pmu.quirks & PMC_QUIRK_ONE_ENABLE)
+		plan->regs.select[0] |= PMC_SELECT_ENABLE;
 	pmc_count_stat(plans);
 	return plan;
 }

@@ -5,6 +5,7 @@
 #include <linux/cpu.h>
 #include <linux/smp.h>
 #include <asm/nmi.h>
+#include <asm/tsc.h>
 
 /* Twice what any event can do in a nanosecond, hence half the range in a period. */
 #define EVENTS_PER_NS_SHIFT	5
@@ -99,12 +100,16 @@ static bool __init registers_work(void)
 	return works;
 }
 
-static void __init set_fold_period(u32 rows)
+static void __init set_wrap_limits(u32 rows)
 {
 	u64 period = FOLD_PERIOD_MAX;
 
-	pmc_for_each_bit(row, rows)
-		period = min(period, pmc_pmu.rows[row].mask >> EVENTS_PER_NS_SHIFT);
+	pmc_for_each_bit(row, rows) {
+		struct pmc_row *hw = &pmc_pmu.rows[row];
+
+		hw->limit = hw->mask - (hw->mask >> 4);
+		period = min(period, hw->mask >> EVENTS_PER_NS_SHIFT);
+	}
 	pmc_pmu.fold_period = max_t(u64, period, FOLD_PERIOD_MIN);
 }
 
@@ -134,12 +139,15 @@ static enum pmc_reason __init probe_core_pmu(void)
 	} else {
 		pmc_amd_describe(rows);
 	}
-	set_fold_period(rows);
+	set_wrap_limits(rows);
 	return registers_work() ? PMC_REASON_NONE : PMC_REASON_BROKEN_PMU;
 }
 
 void __init pmc_pmu_probe(void)
 {
+	if (tsc_khz && !check_tsc_unstable())
+		pmc_pmu.tsc_mult = div_u64((u64)NSEC_PER_MSEC << PMC_TSC_SHIFT, tsc_khz);
+
 	switch (boot_cpu_data.x86_vendor) {
 	case X86_VENDOR_INTEL:
 		pmc_pmu.vendor = PMC_VENDOR_INTEL;

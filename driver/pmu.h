@@ -5,7 +5,9 @@
 
 #define pr_fmt(fmt) "pmc: " fmt
 
+#include <linux/math64.h>
 #include <linux/pmc.h>
+#include <linux/sched/clock.h>
 #include <linux/types.h>
 
 #include "compat.h"
@@ -23,8 +25,11 @@
 	(PMC_CAP_READ | PMC_CAP_WRITE | PMC_CAP_EDGE | PMC_CAP_THRESHOLD | PMC_CAP_INVERT | \
 	 PMC_CAP_QUALIFIER)
 
+#define PMC_TSC_SHIFT		24
+
 #define pmc_for_each_bit(bit, mask) \
-	for (u32 left__ = (mask), bit; left__ && (bit = __ffs(left__), true); left__ &= left__ - 1)
+	for (unsigned long left__ = (u32)(mask), bit; left__ && (bit = __ffs(left__), true); \
+	     left__ &= left__ - 1)
 
 /* Everything that a PMC can count is a source that only goes up. Rows come first. */
 enum pmc_source {
@@ -49,6 +54,7 @@ enum pmc_extra {
 /**
  * struct pmc_row - one counter of a core
  * @mask: its width
+ * @limit: a step so near to a whole turn that it must be one backwards
  * @rdpmc: the operand that reads it
  * @select_msr: zero for a fixed counter
  * @counter_msr: where to write it
@@ -56,6 +62,7 @@ enum pmc_extra {
  */
 struct pmc_row {
 	u64 mask;
+	u64 limit;
 	u32 rdpmc;
 	u32 select_msr;
 	u32 counter_msr;
@@ -96,6 +103,7 @@ enum pmc_quirk {
  * @global_clear_msr: clears their overflow bits
  * @faulty_rows: never used, because of an erratum
  * @fold_period: nanoseconds in which no counter can run through half its range
+ * @tsc_mult: turns the TSC into nanoseconds; zero if it does not keep time
  * @rows: every row that some core has
  * @ncores: types of core; at least one, if only to hold no rows
  * @cores: the types
@@ -110,6 +118,7 @@ struct pmc_pmu {
 	u32 global_clear_msr;
 	u32 faulty_rows;
 	u32 fold_period;
+	u32 tsc_mult;
 	struct pmc_row rows[PMC_ROWS_MAX];
 	unsigned int ncores;
 	struct pmc_core cores[PMC_CORE_TYPES_MAX];
@@ -119,7 +128,6 @@ struct pmc_pmu {
 /**
  * struct pmc - one event of a group
  * @class: its class
- * @bias: added to what was counted; set by writes
  * @tag: the caller's number for it
  * @rings: PMC_CAP_USER and PMC_CAP_SYSTEM, as counted
  * @sees_others: it counts the work of other logical CPUs too
@@ -128,7 +136,6 @@ struct pmc_pmu {
  */
 struct pmc {
 	const struct pmc_class_desc *class;
-	u64 bias;
 	u32 tag;
 	u8 rings;
 	bool sees_others;
@@ -211,6 +218,28 @@ static inline u64 pmc_global_bits(u32 rows)
 static inline u64 pmc_writable(const struct pmc_row *row, u64 value)
 {
 	return value & GENMASK_ULL(row->write_width - 1, 0);
+}
+
+static __always_inline u64 pmc_rdpmc(const struct pmc_row *row)
+{
+	unsigned long low, high;
+
+	asm volatile("rdpmc" : "=a"(low), "=d"(high) : "c"(row->rdpmc));
+	return (u64)high << 32 | low;
+}
+
+/* Nanoseconds, comparable on one CPU only. local_clock() alone costs as much as a fold. */
+static __always_inline u64 pmc_clock(void)
+{
+	if (unlikely(!pmc_pmu.tsc_mult))
+		return local_clock();
+	return mul_u64_u32_shr(rdtsc(), pmc_pmu.tsc_mult, PMC_TSC_SHIFT);
+}
+
+/* Only a paravirtual guest needs the indirection of wrmsrq(), and it has no PMU for us. */
+static __always_inline void pmc_wrmsr(u32 msr, u64 value)
+{
+	native_wrmsr(msr, lower_32_bits(value), upper_32_bits(value));
 }
 
 static inline u64 pmc_rdmsr(u32 msr)

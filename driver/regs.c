@@ -3,28 +3,14 @@
  * The calling CPU's registers, behind a shadow that skips every write that
  * would change nothing. Interrupts are off throughout.
  */
-#include "driver.h"
+#include "regs.h"
 
 #define FIXED_ENABLE_BITS	0x3ULL
 #define FIXED_CONTROL_BITS	0xfULL
 
-static void write_if_changed(u32 msr, u64 *shadow, u64 value)
-{
-	if (*shadow != value) {
-		*shadow = value;
-		wrmsrq(msr, value);
-	}
-}
-
-static void write_global(struct pmc_cpu *cpu, u32 rows)
-{
-	write_if_changed(pmc_pmu.global_ctrl_msr, &cpu->shadow.global_ctrl,
-			 pmc_global_bits(rows) | cpu->foreign.global_ctrl);
-}
-
 static void write_select(struct pmc_cpu *cpu, unsigned int row, u64 select)
 {
-	write_if_changed(pmc_pmu.rows[row].select_msr, &cpu->shadow.select[row], select);
+	pmc_regs_write(pmc_pmu.rows[row].select_msr, &cpu->shadow.select[row], select);
 }
 
 static unsigned int fixed_shift(unsigned int row)
@@ -81,7 +67,7 @@ u32 pmc_regs_take(struct pmc_cpu *cpu)
 			foreign |= BIT(row);
 			continue;
 		}
-		cpu->found_counts[row] = native_read_pmc(pmc_pmu.rows[row].rdpmc);
+		cpu->found_counts[row] = pmc_rdpmc(&pmc_pmu.rows[row]);
 		if (row >= PMC_GENERAL_MAX)
 			cpu->foreign.fixed_ctrl &= ~(FIXED_CONTROL_BITS << fixed_shift(row));
 	}
@@ -99,7 +85,7 @@ u32 pmc_regs_take(struct pmc_cpu *cpu)
 void pmc_regs_set_counter(struct pmc_cpu *cpu, unsigned int row, u64 value)
 {
 	cpu->last[row] = pmc_writable(&pmc_pmu.rows[row], value);
-	wrmsrq(pmc_pmu.rows[row].counter_msr, cpu->last[row]);
+	pmc_wrmsr(pmc_pmu.rows[row].counter_msr, cpu->last[row]);
 }
 
 static void write_events(struct pmc_cpu *cpu, const struct pmc_regs *regs, u32 held)
@@ -111,7 +97,7 @@ static void write_events(struct pmc_cpu *cpu, const struct pmc_regs *regs, u32 h
 		write_select(cpu, row, regs->select[row] & ~(held & BIT(row) ? PMC_SELECT_RINGS : 0));
 	}
 	if (cpu->driven & PMC_FIXED_ROWS)
-		write_if_changed(MSR_CORE_PERF_FIXED_CTR_CTRL, &cpu->shadow.fixed_ctrl,
+		pmc_regs_write(MSR_CORE_PERF_FIXED_CTR_CTRL, &cpu->shadow.fixed_ctrl,
 				 regs->fixed_ctrl | cpu->foreign.fixed_ctrl);
 }
 
@@ -121,12 +107,12 @@ void pmc_regs_give(struct pmc_cpu *cpu)
 		return;
 	write_events(cpu, &cpu->found, 0);
 	pmc_for_each_bit(row, cpu->driven)
-		if (native_read_pmc(pmc_pmu.rows[row].rdpmc) != cpu->found_counts[row])
+		if (pmc_rdpmc(&pmc_pmu.rows[row]) != cpu->found_counts[row])
 			pmc_regs_set_counter(cpu, row, cpu->found_counts[row]);
 	if (pmc_pmu.global_ctrl_msr) {
 		/* Counters that run free set their overflow bits, which perf would act on. */
-		wrmsrq(pmc_pmu.global_clear_msr, pmc_global_bits(cpu->driven));
-		write_if_changed(pmc_pmu.global_ctrl_msr, &cpu->shadow.global_ctrl,
+		pmc_wrmsr(pmc_pmu.global_clear_msr, pmc_global_bits(cpu->driven));
+		pmc_regs_write(pmc_pmu.global_ctrl_msr, &cpu->shadow.global_ctrl,
 				 cpu->found.global_ctrl);
 	}
 	cpu->driven = 0;
@@ -137,7 +123,7 @@ void pmc_regs_give(struct pmc_cpu *cpu)
 void pmc_regs_restore_extras(struct pmc_cpu *cpu)
 {
 	pmc_for_each_bit(i, cpu->extras_written)
-		wrmsrq(pmc_extra_msrs[i], cpu->found.extra[i]);
+		pmc_wrmsr(pmc_extra_msrs[i], cpu->found.extra[i]);
 	cpu->extras_written = 0;
 }
 
@@ -147,7 +133,7 @@ static void write_extras(struct pmc_cpu *cpu, const struct pmc_plan *plan)
 		/* No shadow knows what a sibling has written. */
 		if (pmc_pmu.quirks & PMC_QUIRK_SHARED_OFFCORE)
 			cpu->shadow.extra[i] = ~plan->regs.extra[i];
-		write_if_changed(pmc_extra_msrs[i], &cpu->shadow.extra[i], plan->regs.extra[i]);
+		pmc_regs_write(pmc_extra_msrs[i], &cpu->shadow.extra[i], plan->regs.extra[i]);
 	}
 	cpu->extras_written |= plan->extras;
 }
@@ -158,18 +144,19 @@ static u32 reset_nehalem(struct pmc_cpu *cpu)
 	static const u64 dummies[] = { 0x4300b5, 0x4300d2, 0x4300b1, 0x4300b1 };
 	u32 rows = cpu->driven & (BIT(ARRAY_SIZE(dummies)) - 1);
 
-	write_global(cpu, 0);
+	pmc_regs_set_global(cpu, 0);
 	pmc_for_each_bit(row, rows) {
 		write_select(cpu, row, dummies[row]);
 		pmc_regs_set_counter(cpu, row, 0);
 	}
-	write_global(cpu, rows);
-	write_global(cpu, 0);
+	pmc_regs_set_global(cpu, rows);
+	pmc_regs_set_global(cpu, 0);
 	cpu->dirty |= rows;
 	return rows;
 }
 
-static noinline u32 reprogram(struct pmc_cpu *cpu, const struct pmc_plan *plan, u32 held)
+/* The slow part of pmc_regs_program(). */
+u32 pmc_regs_set_events(struct pmc_cpu *cpu, const struct pmc_plan *plan, u32 held)
 {
 	u32 touched = changed_rows(&cpu->shadow, &plan->regs, plan->enabled_rows);
 
@@ -178,32 +165,7 @@ static noinline u32 reprogram(struct pmc_cpu *cpu, const struct pmc_plan *plan, 
 	write_extras(cpu, plan);
 	write_events(cpu, &plan->regs, held);
 	cpu->programmed = held ? 0 : plan->serial;
-	return touched;
-}
-
-/**
- * pmc_regs_program() - make exactly the rows of @plan count
- * @cpu: the calling CPU, which drives all of them
- * @plan: the plan
- * @held: rows that are to stand still for now
- *
- * Returns the rows whose counters no longer follow on from their last reading.
- */
-u32 pmc_regs_program(struct pmc_cpu *cpu, const struct pmc_plan *plan, u32 held)
-{
-	u32 touched = 0;
-
-	if (!pmc_pmu.global_ctrl_msr) {
-		if (plan->serial != cpu->programmed || held)
-			touched = reprogram(cpu, plan, held);
-	} else {
-		/* Turning everything off leaves the events in place for their return. */
-		if (plan->serial != cpu->programmed && plan->rows)
-			touched = reprogram(cpu, plan, 0);
-		write_global(cpu, plan->enabled_rows & ~held);
-	}
-	cpu->running = plan->enabled_rows & ~held;
-	cpu->dirty |= plan->enabled_rows;
+	cpu->cleared &= plan->system_rows & ~touched;
 	return touched;
 }
 

@@ -6,12 +6,16 @@
  * Everything here runs on its own CPU with interrupts off, often under the
  * runqueue lock: no allocation, no wake-up, no shared lock.
  */
-#include "driver.h"
-
-#include <linux/sched/clock.h>
+#include "page.h"
+#include "regs.h"
 
 /* For a CPU that is offline. */
-static const struct pmc_plan no_plan = { .nturns = 1 };
+static const struct pmc_plan no_plan = { .end = no_plan.uses, .serial = U64_MAX, .period = PMC_NO_PERIOD };
+
+static __always_inline bool is_empty(const struct pmc_plan *plan)
+{
+	return plan->end == plan->uses;
+}
 
 static __always_inline void advance(struct pmc_cpu *cpu, enum pmc_source source, u64 now)
 {
@@ -19,7 +23,7 @@ static __always_inline void advance(struct pmc_cpu *cpu, enum pmc_source source,
 	cpu->last[source] = now;
 }
 
-static void read_soft(struct pmc_cpu *cpu)
+static noinline void read_soft(struct pmc_cpu *cpu)
 {
 	advance(cpu, PMC_SOURCE_TSC, rdtsc());
 	advance(cpu, PMC_SOURCE_SWITCHES, cpu->switches);
@@ -31,85 +35,77 @@ static void read_soft(struct pmc_cpu *cpu)
 
 static noinline __cold void spoil_rows(const struct pmc_plan *plan, u32 rows)
 {
-	for (unsigned int i = 0; i < plan->nuses; i++)
-		if (plan->uses[i].rows & rows)
-			pmc_group_mark(plan->uses[i].group, PMC_STATUS_SPOILED);
+	pmc_for_each_use(use, plan)
+		if (use->rows & rows)
+			pmc_group_mark(use->group, PMC_STATUS_SPOILED);
 }
 
 static __always_inline void read_rows(struct pmc_cpu *cpu)
 {
 	pmc_for_each_bit(row, cpu->counted) {
 		const struct pmc_row *hw = &pmc_pmu.rows[row];
+		u64 now = pmc_rdpmc(hw), delta = (now - cpu->last[row]) & hw->mask;
 
-		advance(cpu, row, native_read_pmc(hw->rdpmc));
-		cpu->delta[row] &= hw->mask;
-		/* The timer comes long before this, so the counter has been set back. */
-		if (unlikely(cpu->delta[row] > hw->mask - (hw->mask >> 4)))
+		if (unlikely(delta > hw->limit))
 			spoil_rows(cpu->plan, BIT(row));
+		cpu->last[row] = now;
+		cpu->delta[row] = delta;
 	}
 }
 
-static __always_inline void fold_use(const struct pmc_use *use, const u64 *delta)
+static noinline void fold_rarities(const struct pmc_use *use, struct pmc_counts *counts,
+				   const u64 *delta)
 {
-	struct pmc_counts *counts = this_cpu_ptr(use->counts);
-	unsigned int n = use->group->npmcs;
-
-	if (!counts->counting)
-		return;
-	if (unlikely(use->status)) {
-		pmc_group_mark(use->group, use->status);
-		if (use->status & PMC_STATUS_ESTIMATED)
-			local64_add(delta[PMC_SOURCE_CLOCK], &counts->waiting);
-	}
-	local64_add(delta[PMC_SOURCE_CLOCK], &counts->enabled);
-	for (unsigned int i = 0; i < n; i++)
-		local64_add(delta[use->source[i]], &counts->values[i]);
-	if (counts->publishing)
-		pmc_page_add(use, delta);
-	if (unlikely(counts->tally))
+	pmc_group_mark(use->group, use->status);
+	if (use->status & PMC_STATUS_ESTIMATED)
+		local64_add(delta[PMC_SOURCE_CLOCK], &counts->waiting);
+	if (counts->tally)
 		pmc_tally_add(counts->tally, use, delta);
 }
 
-#define for_each_use(use, plan) \
-	for (const struct pmc_use *use = (plan)->uses; use < (plan)->uses + (plan)->nuses; use++)
-
-/* A page is behind afterwards, so the caller withdraws or publishes it. */
-static __always_inline void fold(struct pmc_cpu *cpu)
+static __always_inline void fold_use(const struct pmc_use *use, struct pmc_counts *counts,
+				     const u64 *delta)
 {
-	const struct pmc_plan *plan = cpu->plan;
+	size_t i = 0, n = use->npmcs;
 
+	local64_add(delta[PMC_SOURCE_CLOCK], &counts->enabled);
+	if (counts->publishing) {
+		struct pmc_page_counter *counter = use->group->page->counters;
+
+		do {
+			u64 step = delta[use->source[i]];
+
+			local64_add(step, &counts->values[i]);
+			counter++->total += step;
+		} while (++i != n);
+	} else {
+		do
+			local64_add(delta[use->source[i]], &counts->values[i]);
+		while (++i != n);
+	}
+	if (unlikely(use->status || counts->tally))
+		fold_rarities(use, counts, delta);
+}
+
+static __always_inline void read_sources(struct pmc_cpu *cpu, const struct pmc_plan *plan)
+{
 	read_rows(cpu);
-	advance(cpu, PMC_SOURCE_CLOCK, local_clock());
+	advance(cpu, PMC_SOURCE_CLOCK, pmc_clock());
 	if (plan->soft)
 		read_soft(cpu);
-	for_each_use(use, plan)
-		fold_use(use, cpu->delta);
 }
 
-static __always_inline void leave(const struct pmc_plan *plan)
+static __always_inline void leave(struct pmc_cpu *cpu, const struct pmc_plan *plan)
 {
-	for_each_use(use, plan) {
+	read_sources(cpu, plan);
+	pmc_for_each_use(use, plan) {
 		struct pmc_counts *counts = this_cpu_ptr(use->counts);
 
-		if (counts->publishing) {
+		if (counts->counting)
+			fold_use(use, counts, cpu->delta);
+		if (counts->publishing)
 			pmc_page_withdraw(use->group->page);
-			counts->publishing = false;
-		}
-		/* A reader that sees this sends no IPI, and expects the folded values. */
-		smp_store_release(&counts->use, NULL);
 	}
-}
-
-static __always_inline struct pmc_counts *visit(struct pmc_group *group)
-{
-	struct pmc_counts *counts = this_cpu_ptr(group->counts);
-
-	if (unlikely(!counts->visited)) {
-		counts->visited = true;
-		counts->cpu = smp_processor_id();
-		llist_add(&counts->node, &group->visited);
-	}
-	return counts;
 }
 
 static __always_inline const struct pmc_plan *due_plan(const struct pmc_cpu *cpu,
@@ -119,7 +115,7 @@ static __always_inline const struct pmc_plan *due_plan(const struct pmc_cpu *cpu
 
 	if (unlikely(!cpu->online))
 		return &no_plan;
-	plan = pmc_set_plan(set, smp_processor_id(), cpu->type);
+	plan = pmc_set_plan(set, cpu->nr, cpu->type);
 	if (unlikely(plan->next_turn))
 		for (unsigned int skip = cpu->turn % plan->nturns; skip; skip--)
 			plan = plan->next_turn;
@@ -134,59 +130,24 @@ static __always_inline const struct pmc_plan *announce(struct pmc_cpu *cpu,
 	for (;;) {
 		const struct pmc_plan *plan = due_plan(cpu, set);
 
-		for_each_use(use, plan)
-			WRITE_ONCE(visit(use->group)->use, use);
-		WRITE_ONCE(cpu->plan, plan);
 		cpu->set = set;
-
+		/* A reader that sees the old plan gone sends no IPI, and needs its fold. */
+		smp_store_release(&cpu->plan, plan);
 		/* Pairs with pmc_sync() and set_state(): they see us, or we see what they did. */
 		smp_mb();
 		if (likely(!READ_ONCE(plan->retired)))
 			return plan;
-		leave(plan);
 		set = pmc_set_of(task);
 	}
-}
-
-static __always_inline bool should_count(const struct pmc_group *group,
-					 const struct pmc_counts *counts)
-{
-	/* A task without a tally is not attached yet, or has been accounted for. */
-	return READ_ONCE(group->state) == PMC_STATE_RUNNING &&
-	       (likely(!(group->flags & PMC_F_TALLIED)) || counts->tally);
-}
-
-/* Decides what each group does for @task. Returns the rows that must stand still. */
-static __always_inline u32 engage(struct pmc_cpu *cpu, struct task_struct *task)
-{
-	u32 held = 0;
-
-	for_each_use(use, cpu->plan) {
-		struct pmc_counts *counts = this_cpu_ptr(use->counts);
-		struct pmc_group *group = use->group;
-
-		if (unlikely(group->flags & PMC_F_TALLIED)) {
-			counts->tally = pmc_tally_find(group, task);
-			cpu->per_task = true;
-		}
-		counts->counting = should_count(group, counts);
-		if (READ_ONCE(group->reader) == task && !(use->rows & ~cpu->driven)) {
-			pmc_page_check(group, task);
-			counts->publishing = true;
-			cpu->per_task = true;
-			if (unlikely(group->pinned) && !counts->counting)
-				held |= pmc_page_pinned_rows(use);
-		}
-	}
-	return held;
 }
 
 static u32 running_system_rows(const struct pmc_plan *plan)
 {
 	u32 rows = 0;
 
-	for_each_use(use, plan)
-		if (use->group->cpu != PMC_CPU_ANY && this_cpu_ptr(use->counts)->counting)
+	pmc_for_each_use(use, plan)
+		if (use->group->cpu != PMC_CPU_ANY &&
+		    READ_ONCE(use->group->state) == PMC_STATE_RUNNING)
 			rows |= use->rows;
 	return rows;
 }
@@ -211,79 +172,111 @@ static noinline void start_timer(struct pmc_cpu *cpu, u32 period)
 	hrtimer_start(&cpu->timer, period, HRTIMER_MODE_REL_PINNED_HARD);
 }
 
-/* A plan has rows that this CPU does not let us drive. */
-static noinline __cold void refuse_rows(struct pmc_cpu *cpu)
+/* Unless someone could read them, the counters may as well run on: that saves two writes. */
+static __always_inline void leave_rows(struct pmc_cpu *cpu)
 {
-	spoil_rows(cpu->plan, cpu->plan->rows);
 	cpu->counted = 0;
-	pmc_regs_program(cpu, &no_plan, 0);
+	if (cpu->must_stop && cpu->driven)
+		pmc_regs_program(cpu, &no_plan, 0);
+	else if (cpu->running)
+		cpu->clean_for = 0;
+	cpu->must_stop = false;
 }
 
-/* @stop: the rows that are running must not go on under a plan that has none. */
-static __always_inline void load_rows(struct pmc_cpu *cpu, const struct mm_struct *reader, u32 held,
-				      bool stop)
+static __always_inline void enter_rows(struct pmc_cpu *cpu, const struct pmc_plan *plan,
+				       const struct task_struct *task, bool may_rdpmc)
 {
-	const struct pmc_plan *plan = cpu->plan;
-	u32 unread = plan->rows & ~cpu->counted;
+	u32 unread = ~cpu->counted;
 
-	if (unlikely(plan->enabled_rows & ~cpu->driven))
-		return refuse_rows(cpu);
+	/* The PMU is not ours, or this CPU is not as the plan expects. */
+	if (unlikely(!cpu->driven || plan->enabled_rows & ~cpu->driven)) {
+		spoil_rows(plan, plan->rows);
+		return leave_rows(cpu);
+	}
+
 	cpu->counted = plan->rows;
-	if (!cpu->driven)
-		return;
+	cpu->must_stop = plan->private_rows;
+	if (unlikely(plan->private_rows))
+		unread |= pmc_regs_program(cpu, plan, pmc_page_held_rows(plan, task));
+	else
+		unread |= pmc_regs_program(cpu, plan, 0);
 
-	/* Counters that nobody can read may as well run on: that saves two writes. */
-	if (plan->rows || reader || stop) {
-		u32 touched = pmc_regs_program(cpu, plan, held);
-
-		unread |= touched & plan->rows;
-		cpu->cleared &= plan->system_rows & ~touched;
+	if (may_rdpmc) {
+		if (cpu->clean_for != task->mm->context.ctx_id)
+			unread &= ~scrub(cpu, task->mm);
+		/* One write on the way out spares it one for each counter on its return. */
+		if (pmc_pmu.global_ctrl_msr)
+			cpu->must_stop = true;
+	} else {
+		cpu->clean_for = 0;
 	}
-	if (!reader) {
-		if (cpu->running)
-			cpu->clean_for = 0;
-	} else if (cpu->clean_for != reader->context.ctx_id) {
-		unread &= ~scrub(cpu, reader);
-	}
 
-	pmc_for_each_bit(row, unread)
-		cpu->last[row] = native_read_pmc(pmc_pmu.rows[row].rdpmc);
-	if (plan->period && (!cpu->period || plan->period < cpu->period))
+	pmc_for_each_bit(row, unread & plan->rows)
+		cpu->last[row] = pmc_rdpmc(&pmc_pmu.rows[row]);
+	if (unlikely(plan->period < cpu->period))
 		start_timer(cpu, plan->period);
 }
 
-static __always_inline void publish(struct pmc_cpu *cpu)
+static __always_inline struct pmc_counts *visit(struct pmc_group *group, const struct pmc_cpu *cpu)
 {
-	for_each_use(use, cpu->plan) {
-		const struct pmc_counts *counts = this_cpu_ptr(use->counts);
+	struct pmc_counts *counts = this_cpu_ptr(group->counts);
 
-		if (!counts->publishing)
-			continue;
-		if (unlikely(use->group->pinned))
-			pmc_page_load_pinned(use, cpu);
-		pmc_page_publish(use, cpu, counts->counting);
+	/* Fully ordered, so a start or stop that misses this CPU is seen by it. */
+	if (unlikely(!counts->host)) {
+		counts->host = cpu;
+		llist_add(&counts->node, &group->visited);
+	}
+	return counts;
+}
+
+static __always_inline bool should_count(const struct pmc_group *group,
+					 const struct pmc_counts *counts)
+{
+	/* A task without a tally is not attached yet, or has been accounted for. */
+	return READ_ONCE(group->state) == PMC_STATE_RUNNING &&
+	       (likely(!(group->flags & PMC_F_TALLIED)) || counts->tally);
+}
+
+static __always_inline void enter_use(struct pmc_cpu *cpu, const struct pmc_use *use,
+				      struct task_struct *task)
+{
+	struct pmc_group *group = use->group;
+	struct pmc_counts *counts = visit(group, cpu);
+
+	if (unlikely(group->flags & PMC_F_TALLIED)) {
+		counts->tally = pmc_tally_find(group, task);
+		cpu->per_task = true;
+	}
+	counts->counting = should_count(group, counts);
+	counts->publishing = READ_ONCE(group->reader) == task && cpu->counted;
+	if (counts->publishing) {
+		pmc_page_enter(use, cpu, task, counts->counting);
+		cpu->per_task = true;
 	}
 }
 
-static noinline void load(struct pmc_cpu *cpu, struct task_struct *task, const struct pmc_set *set)
+static noinline void load(struct pmc_cpu *cpu, struct task_struct *task, const struct pmc_set *set,
+			  bool may_rdpmc)
 {
-	const struct mm_struct *reader = pmc_may_rdpmc(task->mm) ? task->mm : NULL;
 	const struct pmc_plan *old = cpu->plan, *plan;
-	/* One write now spares an RDPMC user a write to each counter on its return. */
-	bool stop = old->private_rows || (cpu->clean_for && pmc_pmu.global_ctrl_msr);
-	u32 held;
 
-	fold(cpu);
-	leave(old);
+	if (!is_empty(old))
+		leave(cpu, old);
 	plan = announce(cpu, task, set);
+	cpu->per_task = may_rdpmc;
+	if (plan->rows || may_rdpmc)
+		enter_rows(cpu, plan, task, may_rdpmc);
+	else
+		leave_rows(cpu);
+	if (is_empty(plan))
+		return;
+
+	if (is_empty(old))
+		cpu->last[PMC_SOURCE_CLOCK] = pmc_clock();
 	if (plan->soft && !old->soft)
 		read_soft(cpu);
-
-	cpu->per_task = reader;
-	held = engage(cpu, task);
-	load_rows(cpu, reader, held, stop);
-	if (cpu->per_task)
-		publish(cpu);
+	pmc_for_each_use(use, plan)
+		enter_use(cpu, use, task);
 }
 
 void pmc_switch_hook(void *unused, bool preempt, struct task_struct *prev, struct task_struct *next,
@@ -291,31 +284,36 @@ void pmc_switch_hook(void *unused, bool preempt, struct task_struct *prev, struc
 {
 	struct pmc_cpu *cpu = this_cpu_ptr(pmc_cpus);
 	const struct pmc_set *set = pmc_set_of(next);
+	bool may_rdpmc = pmc_may_rdpmc(next->mm);
 
 	cpu->switches++;
 	/* Between bystanders, and between tasks of one set, the counters just run on. */
-	if (set != cpu->set || cpu->per_task || pmc_may_rdpmc(next->mm))
-		load(cpu, next, set);
+	if (set != cpu->set || cpu->per_task || may_rdpmc)
+		load(cpu, next, set, may_rdpmc);
 }
 
 /* Looks the running task up again. */
 void pmc_switch_reload(void *unused)
 {
-	load(this_cpu_ptr(pmc_cpus), current, pmc_set_of(current));
+	load(this_cpu_ptr(pmc_cpus), current, pmc_set_of(current),
+		      pmc_may_rdpmc(current->mm));
 }
 
 /* Brings the counts up to date, and takes note of starts and stops. */
 void pmc_switch_update(void *unused)
 {
 	struct pmc_cpu *cpu = this_cpu_ptr(pmc_cpus);
+	const struct pmc_plan *plan = cpu->plan;
 
-	if (unlikely(cpu->plan->private_rows))
+	if (unlikely(plan->private_rows))
 		return pmc_switch_reload(NULL);
 
-	fold(cpu);
-	for_each_use(use, cpu->plan) {
+	read_sources(cpu, plan);
+	pmc_for_each_use(use, plan) {
 		struct pmc_counts *counts = this_cpu_ptr(use->counts);
 
+		if (counts->counting)
+			fold_use(use, counts, cpu->delta);
 		counts->counting = should_count(use->group, counts);
 		if (counts->publishing)
 			pmc_page_publish(use, cpu, counts->counting);
@@ -329,9 +327,9 @@ void pmc_switch_audit(void)
 
 	if (unlikely(!pmc_regs_audit(this_cpu_ptr(pmc_cpus)))) {
 		pmc_count_stat(tamperings);
-		/* There is no telling when it happened, so every group that ran here is in doubt. */
+		/* There is no telling when it happened: every group that ran here is in doubt. */
 		list_for_each_entry_rcu(group, &pmc_groups, node)
-			if (group->core && this_cpu_ptr(group->counts)->visited)
+			if (group->core && this_cpu_ptr(group->counts)->host)
 				pmc_group_mark(group, PMC_STATUS_SPOILED);
 	}
 	pmc_switch_reload(NULL);
@@ -350,7 +348,7 @@ void pmc_switch_count_migration(struct pmc_group *group, struct task_struct *tas
 			return;
 	}
 	pmc_for_each_bit(i, group->migrations) {
-		local64_inc(&visit(group)->values[i]);
+		local64_inc(&visit(group, this_cpu_ptr(pmc_cpus))->values[i]);
 		if (tally)
 			pmc_tally_add_one(tally, i);
 	}
@@ -361,7 +359,7 @@ static enum hrtimer_restart tick(struct hrtimer *timer)
 {
 	struct pmc_cpu *cpu = container_of(timer, struct pmc_cpu, timer);
 
-	cpu->period = 0;
+	cpu->period = PMC_NO_PERIOD;
 	cpu->turn++;
 	pmc_switch_audit();
 	return HRTIMER_NORESTART;
@@ -370,5 +368,6 @@ static enum hrtimer_restart tick(struct hrtimer *timer)
 void __init pmc_switch_init(struct pmc_cpu *cpu)
 {
 	cpu->plan = &no_plan;
+	cpu->period = PMC_NO_PERIOD;
 	hrtimer_setup(&cpu->timer, tick, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);
 }

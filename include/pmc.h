@@ -47,6 +47,7 @@ int pmc_allocate_many(const char *const *specs, int n, enum pmc_mode mode, uint3
 int pmc_allocate_encoded(const struct pmc_event_config *events, const char *const *names, int n,
 			 enum pmc_mode mode, uint32_t flags, int cpu, pmc_id_t *ids);
 
+/* A read that another thread has under way either succeeds or fails; it does not fault. */
 int pmc_release(pmc_id_t leader);
 
 /*
@@ -203,7 +204,7 @@ static inline pmc_value_t pmc_counter_value_(const volatile struct pmc_page_coun
 	return c->total + ((((uint64_t)high << 32 | low) - c->base) & c->mask);
 }
 
-/* The ABI's retry loop. Returns nonzero if the page cannot be used just now. */
+/* The ABI's retry loop, for @n >= 1. Returns nonzero if the page cannot be used just now. */
 static inline __attribute__((always_inline)) int
 pmc_page_read_(const volatile struct pmc_page *page, const volatile struct pmc_page_counter *first,
 	       pmc_value_t *values, int n)
@@ -215,9 +216,12 @@ pmc_page_read_(const volatile struct pmc_page *page, const volatile struct pmc_p
 		seq = page->seq;
 		if (__builtin_expect(seq & 1, 0))
 			return 1;
-#pragma GCC unroll 4
-		for (i = 0; i < n; i++)
+#pragma GCC unroll 32
+		for (i = 0; i < PMC_GROUP_MAX; i++) {
 			values[i] = pmc_counter_value_(first + i);
+			if (i + 1 == n)
+				break;
+		}
 		__asm__ volatile("" ::: "memory");
 	} while (__builtin_expect(page->seq != seq, 0));
 	return 0;
@@ -230,7 +234,8 @@ pmc_page_read_(const volatile struct pmc_page *page, const volatile struct pmc_p
 static inline __attribute__((always_inline)) int pmc_reader_read(const struct pmc_reader *reader,
 								 pmc_value_t *values, int n)
 {
-	if (__builtin_expect(reader->thread == pmc_thread_pointer_() && n <= reader->n, 1) &&
+	if (__builtin_expect(reader->thread == pmc_thread_pointer_(), 1) &&
+	    __builtin_expect((unsigned int)n - 1 < (unsigned int)reader->n, 1) &&
 	    __builtin_expect(!pmc_page_read_(reader->page, reader->page->counters, values, n), 1))
 		return 0;
 	errno = EAGAIN;

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: MIT
 /* Making groups of PMCs, and releasing them. */
-#include <stdlib.h>
+#include <signal.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "device.h"
 
@@ -10,18 +12,16 @@
 /* It lives on in a child, whose ids therefore differ from those it has inherited. */
 static uint16_t generation;
 
+/* Needs the lock, as do the next two. */
 static void free_slots(struct libpmc_slot *leader)
 {
 	struct libpmc_slot *next;
 
-	pthread_mutex_lock(&libpmc.lock);
 	for (struct libpmc_slot *slot = leader; slot; slot = next) {
 		next = slot->next ? &libpmc.slots[slot->next] : NULL;
-		free(slot->name);
 		*slot = (struct libpmc_slot){ .next = libpmc.free_slots };
 		libpmc.free_slots = slot - libpmc.slots;
 	}
-	pthread_mutex_unlock(&libpmc.lock);
 }
 
 /* Slot 0 stays empty, and so does the last, whose id could be PMC_ID_INVALID. */
@@ -42,27 +42,21 @@ static struct libpmc_slot *take_slot(void)
 /* Returns the first of @n linked slots. */
 static struct libpmc_slot *take_slots(const char *const *names, int n)
 {
-	struct libpmc_slot *first = NULL, *slot;
-	int error = 0;
+	struct libpmc_slot *first = NULL;
 
-	pthread_mutex_lock(&libpmc.lock);
-	while (n-- && !error) {
-		slot = take_slot();
+	while (n--) {
+		struct libpmc_slot *slot = take_slot();
+		size_t length = strnlen(names[n], PMC_NAME_MAX - 1);
+
 		if (!slot) {
-			error = EMFILE;
-			break;
+			free_slots(first);
+			return NULL;
 		}
+		*(char *)mempcpy(libpmc.names[slot - libpmc.slots], names[n], length) = '\0';
 		slot->next = first ? first - libpmc.slots : 0;
-		slot->name = strdup(names[n]);
-		error = slot->name ? 0 : ENOMEM;
 		first = slot;
 	}
-	pthread_mutex_unlock(&libpmc.lock);
-	if (!error)
-		return first;
-	free_slots(first);
-	libpmc_op_failed(-error, "allocate a PMC", NULL);
-	return NULL;
+	return first;
 }
 
 static bool is_core(const struct pmc_event_config *event)
@@ -103,16 +97,17 @@ static int allocate(struct pmc_event_config *events, const char *const *names, i
 		.event_size = sizeof(*events),
 		.events = (uintptr_t)events,
 	};
-	struct libpmc_slot *leader = take_slots(names, n);
+	struct libpmc_slot *leader;
 	int err;
 
-	if (!leader)
-		return -1;
-	err = libpmc_ioctl(PMC_OP_PMCALLOCATE, &op);
-	if (err) {
+	pthread_mutex_lock(&libpmc.lock);
+	leader = take_slots(names, n);
+	err = leader ? libpmc_ioctl(PMC_OP_PMCALLOCATE, &op) : -EMFILE;
+	if (err)
 		free_slots(leader);
+	pthread_mutex_unlock(&libpmc.lock);
+	if (err)
 		return libpmc_refused(err, op.out_reason, op.out_culprits, names);
-	}
 
 	leader->npmcs = n;
 	leader->needs_target = is_task_mode(mode);
@@ -161,20 +156,70 @@ int pmc_allocate(const char *spec, enum pmc_mode mode, uint32_t flags, int cpu, 
 	return pmc_allocate_many(&spec, 1, mode, flags, cpu, id, count);
 }
 
+/* Such a thread would fault if the page or the right to RDPMC went from under it. */
+static bool may_be_reading(const struct libpmc_slot *leader)
+{
+	return leader->reader.page && leader->reader_tid != gettid() &&
+	       !tgkill(getpid(), leader->reader_tid, 0);
+}
+
+static void destroy(struct libpmc_slot *leader)
+{
+	struct pmc_op_simple op = { .size = sizeof(op), .id = leader->kernel_id };
+
+	libpmc_ioctl(PMC_OP_PMCRELEASE, &op);
+	if (leader->reader.page)
+		munmap((void *)leader->reader.page, sizeof(struct pmc_page));
+	free_slots(leader);
+}
+
+/* The group gives up its counters now, and the rest in a later release. */
+static void retire(struct libpmc_slot *leader)
+{
+	struct pmc_op_simple op = { .size = sizeof(op), .id = leader->kernel_id };
+
+	libpmc_ioctl(PMC_OP_RETIRE, &op);
+	leader->next_retired = libpmc.retired;
+	libpmc.retired = leader - libpmc.slots;
+}
+
+/* Looks at a few each time, and keeps the list turning, so that no release costs much. */
+static void destroy_retired(void)
+{
+	uint16_t *link = libpmc.sweep ? &libpmc.slots[libpmc.sweep].next_retired : &libpmc.retired;
+
+	for (int i = 0; i < 4 && *link; i++) {
+		struct libpmc_slot *leader = &libpmc.slots[*link];
+
+		if (may_be_reading(leader)) {
+			libpmc.sweep = *link;
+			link = &leader->next_retired;
+		} else {
+			*link = leader->next_retired;
+			destroy(leader);
+		}
+	}
+	if (!*link)
+		libpmc.sweep = 0;
+}
+
 int pmc_release(pmc_id_t id)
 {
-	struct libpmc_slot *leader = libpmc_leader(id);
-	struct pmc_op_simple op = { .size = sizeof(op) };
-	int err;
+	struct libpmc_slot *leader;
 
-	if (!leader)
-		return -1;
-	/* Of two threads that release one group, the driver lets one through. */
-	op.id = leader->kernel_id;
-	err = libpmc_ioctl(PMC_OP_PMCRELEASE, &op);
-	if (err)
-		return libpmc_op_failed(err, "release a PMC", NULL);
-	libpmc_unmap_page(leader);
-	free_slots(leader);
-	return 0;
+	pthread_mutex_lock(&libpmc.lock);
+	destroy_retired();
+	leader = libpmc_leader(id);
+	if (leader) {
+		libpmc_for_each_member(slot, leader) {
+			slot->id = 0;
+			slot->reader.thread = NULL;
+		}
+		if (may_be_reading(leader))
+			retire(leader);
+		else
+			destroy(leader);
+	}
+	pthread_mutex_unlock(&libpmc.lock);
+	return leader ? 0 : -1;
 }

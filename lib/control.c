@@ -11,7 +11,7 @@ static int attach_failed(int error, const struct pmc_op_pmcattach *op, struct li
 	int n = 0;
 
 	libpmc_for_each_member(slot, leader)
-		names[n++] = slot->name;
+		names[n++] = libpmc_name(slot);
 	libpmc_refused(error, op->out_reason, op->out_culprits, names);
 	if (op->pid)
 		libpmc_fail(-error, "%s %d: %s", leader->per_thread ? "thread" : "process", op->pid,
@@ -60,7 +60,7 @@ int pmc_detach(pmc_id_t id, pid_t pid)
 	op.id = leader->kernel_id;
 	err = libpmc_ioctl(PMC_OP_PMCDETACH, &op);
 	if (err == -EINVAL)
-		return libpmc_fail(EINVAL, "'%s' is not attached to task %d", leader->name, pid);
+		return libpmc_fail(EINVAL, "'%s' is not attached to task %d", libpmc_name(leader), pid);
 	return err ? libpmc_op_failed(err, "detach", leader) : 0;
 }
 
@@ -99,9 +99,9 @@ int pmc_stop(pmc_id_t id)
 static int write_failed(int error, const struct libpmc_slot *slot)
 {
 	if (error == -EBUSY)
-		return libpmc_fail(EBUSY, "cannot write '%s' while it runs; stop it", slot->name);
+		return libpmc_fail(EBUSY, "cannot write '%s' while it runs; stop it", libpmc_name(slot));
 	if (error == -EOPNOTSUPP)
-		return libpmc_fail(EOPNOTSUPP, "'%s' is read-only", slot->name);
+		return libpmc_fail(EOPNOTSUPP, "'%s' is read-only", libpmc_name(slot));
 	return libpmc_op_failed(error, "write", slot);
 }
 

@@ -24,7 +24,8 @@
  * @needs_target: a task-mode group that has never been attached
  * @may_rdpmc: its events and flags allow a page
  * @per_thread: its targets are threads
- * @name: for messages
+ * @reader_tid: the thread that @reader is for, in a leader
+ * @next_retired: in the list of groups that wait for their reader
  */
 struct libpmc_slot {
 	struct pmc_reader reader;
@@ -38,7 +39,8 @@ struct libpmc_slot {
 	bool needs_target;
 	bool may_rdpmc;
 	bool per_thread;
-	char *name;
+	uint16_t next_retired;
+	pid_t reader_tid;
 } __attribute__((aligned(64)));
 
 /*
@@ -47,11 +49,14 @@ struct libpmc_slot {
  */
 struct libpmc_state {
 	struct libpmc_slot slots[LIBPMC_SLOTS];
+	char names[LIBPMC_SLOTS][PMC_NAME_MAX]; /* for messages */
 	pthread_mutex_t lock;	/* for changes to the rest */
 	bool open;
 	int fd;
 	uint16_t free_slots;
 	uint16_t used_slots;
+	uint16_t retired;	/* released, but their readers may be busy with them */
+	uint16_t sweep;		/* the one of those that was looked at last */
 	struct pmc_op_getcpuinfo machine;
 	struct pmc_cpuinfo cpuinfo;
 } __attribute__((aligned(4096)));
@@ -82,6 +87,11 @@ static inline struct libpmc_slot *libpmc_slot_at(pmc_id_t id)
 	return &libpmc.slots[id % LIBPMC_SLOTS];
 }
 
+static inline const char *libpmc_name(const struct libpmc_slot *slot)
+{
+	return libpmc.names[slot - libpmc.slots];
+}
+
 /* These explain a failure in pmc_error(), and return -1. @error is a negated errno. */
 int libpmc_bad_id(pmc_id_t id) __attribute__((cold));
 int libpmc_op_failed(int error, const char *action, const struct libpmc_slot *slot)
@@ -104,7 +114,7 @@ static inline struct libpmc_slot *libpmc_leader(pmc_id_t id)
 {
 	struct libpmc_slot *slot = libpmc_slot_at(id);
 
-	if (slot->id == id && slot->npmcs)
+	if (slot->id == id && id && slot->npmcs)
 		return slot;
 	libpmc_bad_id(id);
 	return NULL;
@@ -119,6 +129,5 @@ int libpmc_call(enum pmc_ops op, void *arg, const char *action);
 
 /* Makes the caller the reader of the group's page. Returns zero or a negated errno. */
 int libpmc_map_page(struct libpmc_slot *leader);
-void libpmc_unmap_page(struct libpmc_slot *leader);
 
 #endif

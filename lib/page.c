@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Getting the right to RDPMC, and the page that makes sense of it. */
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include "device.h"
 
@@ -15,6 +16,7 @@ static int map(struct libpmc_slot *leader, off_t offset)
 		return -errno;
 
 	leader->reader.n = leader->npmcs;
+	leader->reader_tid = gettid();
 	libpmc_for_each_member(slot, leader) {
 		slot->reader.page = page;
 		slot->counter = &page->counters[i++];
@@ -37,23 +39,15 @@ int libpmc_map_page(struct libpmc_slot *leader)
 	return err;
 }
 
-void libpmc_unmap_page(struct libpmc_slot *leader)
-{
-	libpmc_for_each_member(slot, leader)
-		slot->reader.thread = NULL;
-	if (leader->reader.page)
-		munmap((void *)leader->reader.page, sizeof(struct pmc_page));
-}
-
 static int no_rdpmc(int error, const struct libpmc_slot *slot)
 {
 	if (error == -EINVAL)
 		return libpmc_fail(EINVAL,
 				   "RDPMC cannot read '%s': that takes a group of core events that counts only the caller, and is not inherited, time-shared or kept per task",
-				   slot->name);
+				   libpmc_name(slot));
 	if (error == -ENOSPC)
 		return libpmc_fail(ENOSPC, "there is no counter that '%s' could have to itself",
-				   slot->name);
+				   libpmc_name(slot));
 	return libpmc_op_failed(error, "use RDPMC for", slot);
 }
 

@@ -63,7 +63,7 @@ static __attribute__((noinline)) int ask_for_many(pmc_id_t id, pmc_value_t *valu
 		return -1;
 	if (n < 1 || n > leader->npmcs)
 		return libpmc_fail(EINVAL, "cannot read %d values: the group of '%s' has %d", n,
-				   leader->name, leader->npmcs);
+				   libpmc_name(leader), leader->npmcs);
 	return ask(leader, &op, PMC_READ_PLAIN, values, n);
 }
 
@@ -118,7 +118,7 @@ int pmc_read_tasks(pmc_id_t id, uint32_t flags, struct pmc_task_count **tasks, i
 		if (err == -EINVAL)
 			return libpmc_fail(EINVAL,
 					   "'%s' keeps no count per task; allocate it with PMC_F_PER_THREAD or PMC_F_PER_PROCESS",
-					   leader->name);
+					   libpmc_name(leader));
 		return libpmc_op_failed(err, "read", leader);
 	}
 	*tasks = buffer;

@@ -67,6 +67,7 @@ enum pmc_ops {
 	PMC_OP_READTASKS = 33,
 	PMC_OP_GETPAGE = 34,
 	PMC_OP_GETROW = 35,
+	PMC_OP_RETIRE = 36,
 };
 
 /* The request number of an op: ioctl(fd, PMC_IOC(PMC_OP_PMCSTART), &arg). */
@@ -299,7 +300,7 @@ struct pmc_op_pmcattach {
 };
 
 /**
- * struct pmc_op_simple - PMC_OP_PMCSTART, PMC_OP_PMCSTOP and PMC_OP_PMCRELEASE
+ * struct pmc_op_simple - PMC_OP_PMCSTART, _PMCSTOP, _PMCRELEASE and _RETIRE
  * @size: sizeof(struct pmc_op_simple)
  * @id: the leader of a group
  *
@@ -307,6 +308,10 @@ struct pmc_op_pmcattach {
  * they return. Starting a task-mode group that was never attached attaches it
  * to the caller, with the errors of PMCATTACH. A PMC_F_START_ON_EXEC group
  * waits for the exec whether or not it is started; stopping it ends the wait.
+ *
+ * RETIRE evicts the group: it frees its rows and spoils its counts, but the
+ * process may still execute RDPMC. It stands in for PMCRELEASE while another
+ * thread may be in the middle of reading the group's page.
  */
 struct pmc_op_simple {
 	__u32 size;
