@@ -72,8 +72,8 @@ static void test_counters(void)
 	check("the next one does not", !exists(beyond) && !try_wrmsr(beyond, 0));
 	check("a select takes its defined bits", accepts(select_msr(last), 0xff87ffff));
 	check("a select refuses a reserved bit", !accepts(select_msr(last), BIT(63)));
-	check("AnyThread is there from version 3 to 4",
-	      accepts(select_msr(last), BIT(21)) == (pmu.version == 3 || pmu.version == 4));
+	check("AnyThread is there from version 3 until Alder Lake",
+	      accepts(select_msr(last), BIT(21)) == (pmu.version >= 3 && !cpu_is("alderlake")));
 	check("the global control is there from version 2",
 	      exists(global_control_msr()) == (pmu.version >= 2));
 	if (pmu.version < 2)
@@ -81,8 +81,7 @@ static void test_counters(void)
 	check("the global control takes the last counter",
 	      accepts(global_control_msr(), BIT(last)));
 	check("but not the next", !accepts(global_control_msr(), BIT(pmu.counters)));
-	check("the global status is read-only",
-	      !accepts(pmu.amd ? 0xc0000300 : MSR_GLOBAL_STATUS, 0));
+	check("the global status is read-only", !accepts(status_msr(), 0));
 }
 
 static void test_intel(void)
@@ -104,7 +103,7 @@ static void test_intel(void)
 			      accepts(global_control_msr(), BIT(32 + i)) == present);
 	}
 	if (cpu_is("alderlake")) {
-		move_to(sysconf(_SC_NPROCESSORS_ONLN) - 1);
+		move_to(last_cpu());
 		check("an E core has six counters and three fixed",
 		      exists(select_msr(5)) && !exists(select_msr(6)) && exists(MSR_FIXED0 + 2) &&
 			      !exists(MSR_FIXED0 + 3));

@@ -22,7 +22,7 @@ gives() {
 # run MATRIX-LINE [ARGUMENT...]
 run() {
 	echo "$1" >"$PMC_LAB_MATRIX"
-	$lab/run-tests "${@:2}"
+	"$lab/run-tests" "${@:2}"
 }
 
 # on_host FIXTURE [ARGUMENT...]

@@ -64,6 +64,24 @@ static bool set_watchdog(char setting)
 	return changed;
 }
 
+int cpu_attribute(int cpu, const char *file)
+{
+	char path[96], text[32] = "";
+	int fd;
+
+	snprintf(path, sizeof(path), "/sys/devices/system/cpu/cpu%d/%s", cpu, file);
+	fd = open(path, O_RDONLY);
+	if (fd < 0 || read(fd, text, sizeof(text) - 1) <= 0)
+		ksft_exit_fail_perror(path);
+	close(fd);
+	return atoi(text);
+}
+
+int last_cpu(void)
+{
+	return sysconf(_SC_NPROCESSORS_ONLN) - 1;
+}
+
 void move_to(int cpu)
 {
 	char path[32];
@@ -90,12 +108,19 @@ void begin_tests(void)
 	pmu.counters = plugin_option("gp", pmu.counters);
 	pmu.width = plugin_option("width", pmu.width);
 	pmu.fixed = plugin_option("fixed", pmu.fixed);
+	if (plugin_option("fixed", UINT64_MAX) != UINT64_MAX)
+		pmu.version = 5;
 	watchdog_paused = set_watchdog('0');
 	move_to(0);
 }
 
 void end_tests(void)
 {
+	move_to(0);
+	reset_counters();
+	/* perf warns of an overflow that is not its own. */
+	if (pmu.version >= 2)
+		wrmsr(status_clear_msr(), rdmsr(status_msr()));
 	if (watchdog_paused)
 		set_watchdog('1');
 	ksft_set_plan(ksft_test_num());
@@ -107,14 +132,19 @@ void check(const char *name, bool passed)
 	ksft_test_result(passed, "%s\n", name);
 }
 
-void check_near(const char *name, uint64_t actual, uint64_t expected)
+bool is_near(uint64_t actual, uint64_t expected)
 {
 	uint64_t slack = expected / 400;
 	bool near = actual >= expected - slack && actual <= expected + slack;
 
 	if (!near)
 		ksft_print_msg("got %" PRIu64 ", expected %" PRIu64 "\n", actual, expected);
-	check(name, near);
+	return near;
+}
+
+void check_near(const char *name, uint64_t actual, uint64_t expected)
+{
+	check(name, is_near(actual, expected));
 }
 
 void spin(void)
@@ -166,6 +196,16 @@ uint32_t counter_msr(int counter)
 uint32_t global_control_msr(void)
 {
 	return pmu.amd ? 0xc0000301 : 0x38f;
+}
+
+uint32_t status_msr(void)
+{
+	return pmu.amd ? 0xc0000300 : 0x38e;
+}
+
+uint32_t status_clear_msr(void)
+{
+	return pmu.amd ? 0xc0000302 : 0x390;
 }
 
 static void set_global_bit(int counter)

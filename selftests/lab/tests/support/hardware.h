@@ -9,12 +9,10 @@
 #define BIT(n) (1ULL << (n))
 
 #define SELECT_USR BIT(16)
-#define SELECT_INT BIT(20)
 #define SELECT_ENABLE BIT(22)
 
 #define MSR_FIXED0 0x309
 #define MSR_FIXED_CONTROL 0x38d
-#define MSR_GLOBAL_STATUS 0x38e
 
 /* The length of spin(). */
 #define SPIN 2000000
@@ -35,11 +33,15 @@ void begin_tests(void);
 _Noreturn void end_tests(void);
 
 void check(const char *name, bool passed);
-/* Allows for the instructions around spin(). */
+/* These allow for the instructions around spin(). */
+bool is_near(uint64_t actual, uint64_t expected);
 void check_near(const char *name, uint64_t actual, uint64_t expected);
 
 bool cpu_is(const char *name);
 uint64_t plugin_option(const char *name, uint64_t otherwise);
+/* The number in a file of that CPU's folder in sysfs, such as topology/core_id. */
+int cpu_attribute(int cpu, const char *file);
+int last_cpu(void);
 void move_to(int cpu);
 void spin(void);
 
@@ -52,6 +54,8 @@ void wrmsr(uint32_t msr, uint64_t value);
 uint32_t select_msr(int counter);
 uint32_t counter_msr(int counter);
 uint32_t global_control_msr(void);
+uint32_t status_msr(void);
+uint32_t status_clear_msr(void);
 
 /* Zeroes a general counter and lets it count user mode. */
 void start_counter(int counter, uint64_t event);
