@@ -63,7 +63,7 @@ int open_regular(const char *path, struct stat *file)
 	return open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 }
 
-/* NULL with errno: ESTALE if it is not the file of @id, ENOEXEC if it is no program. */
+/* NULL with errno: ESTALE if there is an @id and it is another's, ENOEXEC if it is no program. */
 Elf *binary_open(const char *path, const struct pmclog_file_id *id)
 {
 	struct stat file;
@@ -76,7 +76,8 @@ Elf *binary_open(const char *path, const struct pmclog_file_id *id)
 	elf = elf_begin(fd, ELF_C_READ_MMAP_PRIVATE, NULL);
 	if (elf_kind(elf) != ELF_K_ELF || elf_cntl(elf, ELF_C_FDREAD))
 		error = ENOEXEC;
-	else if (id->pl_build_id_size ? !has_build_id(elf, id) : !is_same_inode(fd, &file, id))
+	else if (id &&
+		 !(id->pl_build_id_size ? has_build_id(elf, id) : is_same_inode(fd, &file, id)))
 		error = ESTALE;
 	close(fd);
 	if (!error)

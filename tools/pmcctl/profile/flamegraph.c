@@ -9,7 +9,7 @@
 #define TOP 56
 #define BOTTOM 30
 #define ROW_HEIGHT 18
-#define PERCENT_MIN 0.01 /* narrower boxes are left out */
+#define PERCENT_LIMIT_GRAPH 0.01
 #define PERCENT_LABEL 1.5 /* narrower boxes have no room for a name */
 
 __asm__(".pushsection .rodata\n"
@@ -34,6 +34,7 @@ static const char style[] =
 struct graph {
 	FILE *out;
 	uint64_t weight;
+	double percent_min;
 	int depth;
 };
 
@@ -55,7 +56,7 @@ static void write_escaped(const char *text, FILE *out)
 
 static bool is_drawn(const struct graph *graph, const struct node *node)
 {
-	return percent(node->total.weight, graph->weight) >= PERCENT_MIN;
+	return percent(node->total.weight, graph->weight) >= graph->percent_min;
 }
 
 static int depth_below(const struct graph *graph, const struct node *node)
@@ -140,9 +141,9 @@ static void write_top(const struct report *report, const struct event *event, in
 	write_escaped(summary, out);
 	fprintf(out,
 		"</text>\n"
-		"<text id=\"search\" class=\"control\" x=\"99%%\" y=\"24\">Search</text>\n"
-		"<text id=\"reset\" class=\"control\" x=\"99%%\" y=\"42\">Reset zoom</text>\n"
-		"<text id=\"details\" x=\"1%%\" y=\"%d\"></text>\n",
+		"<text id=\"search\" class=\"control\" x=\"99%%\" y=\"%1$d\">Search</text>\n"
+		"<text id=\"reset\" class=\"control\" x=\"99%%\" dx=\"-60\" y=\"%1$d\">Reset zoom</text>\n"
+		"<text id=\"details\" x=\"1%%\" y=\"%1$d\"></text>\n",
 		height - MARGIN);
 }
 
@@ -152,6 +153,7 @@ void write_flamegraph(const struct report *report, FILE *out)
 	struct graph graph = { .out = out, .weight = event->tally.weight };
 	struct tree *tree = tree_of_stacks(event);
 
+	graph.percent_min = report_limit(report, PERCENT_LIMIT_GRAPH);
 	graph.depth = depth_below(&graph, &tree->root);
 	write_top(report, event, TOP + (graph.depth + 1) * ROW_HEIGHT + BOTTOM, out);
 	fprintf(out, "<svg id=\"boxes\" x=\"1%%\" y=\"%d\" width=\"98%%\">\n", TOP);

@@ -115,7 +115,8 @@ static bool load_vmlinux(struct module *kernel)
 	if (!given && (symbol_options.kallsyms || !kernel->id.pl_build_id_size))
 		return false;
 	kernel->elf_path = given ? g_strdup(given) : installed_vmlinux(&kernel->id);
-	kernel->elf = binary_open(kernel->elf_path, &kernel->id);
+	kernel->elf = binary_open(kernel->elf_path,
+				  kernel->id.pl_build_id_size ? &kernel->id : NULL);
 	if (!kernel->elf && given && errno == ESTALE)
 		die("%s is not the kernel that was recorded", given);
 	if (!kernel->elf && given)

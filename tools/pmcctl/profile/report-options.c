@@ -40,7 +40,7 @@ static const struct argp_option options[] = {
 	{ "callers", OPTION_CALLERS, "FUNCTION", 0, "The tree of calls that lead to FUNCTION", 0 },
 	{ "callees", OPTION_CALLEES, "FUNCTION", 0, "The tree of calls that FUNCTION makes", 0 },
 	{ "percent-limit", OPTION_PERCENT_LIMIT, "PERCENT", 0,
-	  "Hide what is smaller (0; in a tree, 0.5)", 0 },
+	  "Hide what is smaller (table 0, tree 0.5, flame graph 0.01)", 0 },
 	{ "json", 'j', NULL, 0, "Print the table or tree as JSON", 0 },
 
 	{ .doc = "Other formats (- is standard output):" },
@@ -219,8 +219,6 @@ static void settle(struct report *report)
 
 	if (!report->ncolumns)
 		add_columns(report, "module,function");
-	if (report->percent_limit < 0)
-		report->percent_limit = tree ? 0.5 : 0;
 	if (report->folded || report->flamegraph)
 		profile->keys |= KEY_BIT(KEY_COMM);
 	profile->leaves_only = !tree && !files && !report->folded &&

@@ -25,6 +25,7 @@ struct report {
 void report_parse(struct report *report, int argc, char **argv);
 
 /* view.c */
+double report_limit(const struct report *report, double usual);
 char *report_summary(const struct report *report, const struct event *event); /* to be freed */
 GPtrArray *report_rows(const struct report *report, const struct event *event);
 bool report_has_totals(const struct report *report, const struct event *event);

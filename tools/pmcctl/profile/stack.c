@@ -18,7 +18,8 @@ static const struct frame *kernel_frame(const struct tasks *tasks, uint64_t addr
 {
 	const struct mapping *map = space_find(tasks->kernel, address);
 
-	return map ? module_frame(map->module, address) : module_frame(module_named("[kernel]"), 0);
+	return map ? module_frame(map->module, address) :
+		     module_frame(module_named("[unmapped kernel]"), 0);
 }
 
 static const struct frame *user_frame(struct process *process, uint64_t address)

@@ -4,6 +4,8 @@
 
 #include "report.h"
 
+#define PERCENT_LIMIT_TREE 0.5
+
 char *report_summary(const struct report *report, const struct event *event)
 {
 	const struct profile *profile = &report->profile;
@@ -35,9 +37,14 @@ bool report_has_totals(const struct report *report, const struct event *event)
 	return event->has_chains && !report->no_total && (column_keys(report) & FRAME_KEYS);
 }
 
-static bool is_shown(const struct report *report, const struct event *event, struct tally tally)
+double report_limit(const struct report *report, double usual)
 {
-	return tally.samples && percent(tally.weight, event->tally.weight) >= report->percent_limit;
+	return report->percent_limit < 0 ? usual : report->percent_limit;
+}
+
+static bool is_shown(const struct event *event, struct tally tally, double limit)
+{
+	return tally.samples && percent(tally.weight, event->tally.weight) >= limit;
 }
 
 GPtrArray *report_rows(const struct report *report, const struct event *event)
@@ -48,7 +55,7 @@ GPtrArray *report_rows(const struct report *report, const struct event *event)
 	for (size_t i = rows->len; i--;) {
 		const struct row *row = rows->pdata[i];
 
-		if (!is_shown(report, event, totals ? row->total : row->self))
+		if (!is_shown(event, totals ? row->total : row->self, report_limit(report, 0)))
 			g_ptr_array_remove_index(rows, i);
 	}
 	return rows;
@@ -66,5 +73,6 @@ struct tree *report_tree(const struct report *report, const struct event *event)
 bool report_shows_node(const struct report *report, const struct event *event,
 		       const struct node *node)
 {
-	return !node->parent->parent || is_shown(report, event, node->total);
+	return !node->parent->parent ||
+	       is_shown(event, node->total, report_limit(report, PERCENT_LIMIT_TREE));
 }
