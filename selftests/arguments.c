@@ -40,6 +40,7 @@ static const struct op ops[] = {
 	OP(READTASKS, readtasks, FIELD(readtasks, id), 0),
 	OP(GETPAGE, getpage, FIELD(getpage, id), 0),
 	OP(GETROW, getrow, FIELD(getrow, id), 0),
+	OP(RETIRE, simple, FIELD(simple, id), 0),
 };
 
 #define for_each_op() for (const struct op *op = ops; op < ops + ARRAY_SIZE(ops); op++)

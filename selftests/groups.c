@@ -118,6 +118,28 @@ TEST(release_frees_every_member)
 	EXPECT_EQ(ENOENT, try_count(&group, 1, &count));
 }
 
+TEST(a_retired_group_has_no_rows_but_a_reader_does_not_fault)
+{
+	int fd = OPEN_PMU();
+	struct raw_group group = group_allocate(group_describe_distinct(fd, 0, general_rows()));
+	struct raw_group successor = ALLOCATE(fd, 0, branches());
+	const volatile struct pmc_page *page = group_map_page(&group);
+	struct pmc_op_simple retire = { .size = sizeof(retire), .id = group.id };
+
+	group_start(&group);
+	ASSERT_EQ(ENOSPC, try_attach(&successor, 0));
+	ASSERT_EQ(0, call(fd, PMC_OP_RETIRE, &retire));
+	EXPECT_EQ(1, page->seq & 1);
+	EXPECT_FALSE(rdpmc_faults());
+	EXPECT_EQ(PMC_STATUS_SPOILED, group_read(&group).status);
+	EXPECT_EQ(ECANCELED, try_attach(&group, 0));
+
+	group_start(&successor);
+	work(2);
+	group_release(&group);
+	EXPECT_WORK(1, group_count(&successor, 0));
+}
+
 TEST(ten_owners_count_one_event)
 {
 	pid_t child = child_create_workload("threads", NULL);

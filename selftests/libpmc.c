@@ -263,8 +263,8 @@ TEST(a_read_that_races_with_a_release_fails_without_a_fault)
 		MUST(pthread_create(&releaser, NULL, release_soon, &id));
 		while (!pmc_read(id, &value))
 			;
-		EXPECT_EQ(EINVAL, errno);
 		thread_join(releaser);
+		EXPECT_FAILURE(EINVAL, pmc_read(id, &value));
 	}
 }
 

@@ -44,6 +44,7 @@ rmmod_is_clean_after_a_count() {
 	launch ./migrate
 
 	load
+	expect_equal '660 root' "$(stat -c '%a %U' /dev/pmc)"
 	run pmcctl stat -x, -e page-faults loop
 	expect_match '^[1-9][0-9]*,,page-faults' "$stderr"
 }
@@ -54,14 +55,7 @@ a_missing_module_gets_one_line() {
 	expect_error /dev/pmc 'modprobe pmc|insmod'
 }
 
-the_device_starts_closed_to_others() {
-	unload
-	load
-	expect_equal '660 root' "$(stat -c '%a %U' /dev/pmc)"
-}
-
 run_case rmmod_is_refused_while_the_device_is_open root PMC_KO
 run_case rmmod_is_clean_after_a_count root PMC_KO
 run_case a_missing_module_gets_one_line root PMC_KO
-run_case the_device_starts_closed_to_others root PMC_KO
 finish

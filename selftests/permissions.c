@@ -180,6 +180,20 @@ TEST(a_descriptor_from_root_gives_no_privilege)
 	expect_refused_target(_metadata, fd, roots);
 }
 
+TEST(groups_from_root_give_no_privilege)
+{
+	pid_t roots = child_create(work_in_steps);
+	struct raw_group user, kernel;
+
+	NEED_ROOT_AND_PMU();
+	user = ALLOCATE(open_device(), 0, instructions());
+	kernel = ALLOCATE(user.fd, 0, core_event(SELECT_INSTRUCTIONS | PMC_SELECT_OS));
+	become_member(ALICE);
+	EXPECT_EQ(EPERM, try_attach(&user, roots));
+	EXPECT_EQ(EPERM, try_attach(&kernel, 0));
+	EXPECT_EQ(0, try_attach(&user, 0));
+}
+
 TEST(root_gives_a_members_descriptor_no_privilege)
 {
 	int fd;

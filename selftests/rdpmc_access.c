@@ -156,4 +156,46 @@ TEST(it_never_shows_another_owners_work)
 	EXPECT_WORK(0, group_count(&spy, 0));
 }
 
+FIXTURE(rdpmc_setting)
+{
+	long found;
+};
+
+FIXTURE_SETUP(rdpmc_setting)
+{
+	NEED_LAB();
+	NEED_PMU();
+	self->found = read_setting(RDPMC_SETTING);
+	NEED(self->found >= 0, RDPMC_SETTING);
+}
+
+FIXTURE_TEARDOWN_PARENT(rdpmc_setting)
+{
+	write_setting(RDPMC_SETTING, self->found);
+}
+
+/* With the setting at 2, every process may execute RDPMC without asking anyone. */
+TEST_F(rdpmc_setting, for_all_shows_a_bystander_nothing)
+{
+	pid_t victim;
+
+	write_setting(RDPMC_SETTING, 2);
+	pin_to_cpu(0);
+	victim = child_create(count_in_secret);
+	child_step(victim);
+	expect_secret_kept(_metadata, victim);
+}
+
+TEST_F(rdpmc_setting, off_is_respected)
+{
+	struct raw_group group = ALLOCATE(open_device(), 0, instructions());
+	struct pmc_op_getpage page = { .size = sizeof(page), .id = group.id };
+	struct pmc_op_getmsr msr = { .size = sizeof(msr), .id = group.id };
+
+	write_setting(RDPMC_SETTING, 0);
+	EXPECT_EQ(EACCES, call(group.fd, PMC_OP_GETPAGE, &page));
+	EXPECT_EQ(EACCES, call(group.fd, PMC_OP_PMCGETMSR, &msr));
+	EXPECT_TRUE(rdpmc_faults());
+}
+
 TEST_HARNESS_MAIN

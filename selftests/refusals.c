@@ -242,13 +242,13 @@ TEST(readtasks_checks_its_fields)
 	EXPECT_EQ(0, READTASKS_WITH(ntasks = 2));
 }
 
-static void expect_no_rdpmc(struct __test_metadata *_metadata, struct raw_group group, int error)
+static void expect_no_rdpmc(struct __test_metadata *_metadata, struct raw_group group)
 {
 	struct pmc_op_getpage page = { .size = sizeof(page), .id = group.id };
 	struct pmc_op_getmsr msr = { .size = sizeof(msr), .id = group.id };
 
-	EXPECT_EQ(error, call(group.fd, PMC_OP_GETPAGE, &page));
-	EXPECT_EQ(error, call(group.fd, PMC_OP_PMCGETMSR, &msr));
+	EXPECT_EQ(EINVAL, call(group.fd, PMC_OP_GETPAGE, &page));
+	EXPECT_EQ(EINVAL, call(group.fd, PMC_OP_PMCGETMSR, &msr));
 	EXPECT_TRUE(rdpmc_faults());
 }
 
@@ -259,34 +259,11 @@ TEST(rdpmc_is_for_core_pmcs_of_the_caller_alone)
 
 	NEED(rdpmc_faults(), "RDPMC to be off by default");
 	MUST(try_attach(&other, child_create(work_forever)));
-	expect_no_rdpmc(_metadata, other, EINVAL);
-	expect_no_rdpmc(_metadata, ALLOCATE(fd, PMC_F_INHERIT, instructions()), EINVAL);
-	expect_no_rdpmc(_metadata, ALLOCATE(fd, PMC_F_DESCENDANTS, instructions()), EINVAL);
-	expect_no_rdpmc(_metadata, ALLOCATE(fd, 0, instructions(), soft_event(PMC_SOFT_TASK_CLOCK)),
-			EINVAL);
-}
-
-FIXTURE(rdpmc_off)
-{
-	long setting;
-};
-
-FIXTURE_SETUP(rdpmc_off)
-{
-	NEED_LAB();
-	self->setting = read_setting(RDPMC_SETTING);
-	NEED(self->setting >= 0, RDPMC_SETTING);
-	write_setting(RDPMC_SETTING, 0);
-}
-
-FIXTURE_TEARDOWN_PARENT(rdpmc_off)
-{
-	write_setting(RDPMC_SETTING, self->setting);
-}
-
-TEST_F(rdpmc_off, is_respected)
-{
-	expect_no_rdpmc(_metadata, ALLOCATE(OPEN_PMU(), 0, instructions()), EACCES);
+	expect_no_rdpmc(_metadata, other);
+	expect_no_rdpmc(_metadata, ALLOCATE(fd, PMC_F_INHERIT, instructions()));
+	expect_no_rdpmc(_metadata, ALLOCATE(fd, PMC_F_DESCENDANTS, instructions()));
+	expect_no_rdpmc(_metadata,
+			ALLOCATE(fd, 0, instructions(), soft_event(PMC_SOFT_TASK_CLOCK)));
 }
 
 TEST(getmsr_needs_a_row_of_its_own_and_one_target)

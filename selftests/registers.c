@@ -11,21 +11,24 @@
 #define MSR_AMD_GLOBAL_CONTROL 0xc0000301
 #define SELECT_ENABLE (1 << 22)
 
+struct controls {
+	long watchdog;
+	char text[512];
+};
+
 /* The controls of CPUs 0 and 1 as text, so that a difference is easy to read. */
-static char *describe_controls(void)
+static struct controls describe_controls(void)
 {
 	int fd = open_device();
 	bool has_global = cpu_info(fd).out_perfmon >= 2;
-	char *text;
-	size_t size;
-	FILE *out = open_memstream(&text, &size);
+	struct controls controls = { .watchdog = read_setting(WATCHDOG_SETTING) };
+	FILE *out = fmemopen(controls.text, sizeof(controls.text), "w");
 
 	close(fd);
-	fprintf(out, "watchdog %ld", read_setting(WATCHDOG_SETTING));
 	for (int cpu = 0; cpu < 2; cpu++) {
 		uint32_t global = is_amd() ? MSR_AMD_GLOBAL_CONTROL : MSR_INTEL_GLOBAL_CONTROL;
 
-		fprintf(out, "; selects");
+		fprintf(out, " CPU %d selects", cpu);
 		for (int row = 0; row < general_rows(); row++)
 			fprintf(out, " %jx", (uintmax_t)read_msr(cpu, select_msr(row)));
 		if (has_global)
@@ -35,7 +38,16 @@ static char *describe_controls(void)
 				(uintmax_t)read_msr(cpu, MSR_INTEL_FIXED_CONTROL));
 	}
 	fclose(out);
-	return text;
+	return controls;
+}
+
+static void expect_given_back(struct __test_metadata *_metadata, const struct controls *found)
+{
+	struct controls now = describe_controls();
+
+	EXPECT_EQ(found->watchdog, now.watchdog);
+	EXPECT_STREQ(found->text, now.text);
+	EXPECT_EQ(0, try_perf_event());
 }
 
 /* Counts the caller on every general counter, and on a fixed one, of both CPUs. */
@@ -54,7 +66,7 @@ static int use_every_counter(void)
 
 FIXTURE(as_found)
 {
-	char *controls;
+	long watchdog;
 };
 
 FIXTURE_SETUP(as_found)
@@ -62,26 +74,40 @@ FIXTURE_SETUP(as_found)
 	NEED_PMU();
 	NEED_TWO_CPUS();
 	NEED(can_read_msrs(), "root and the msr module");
-
-	/* A value that clearing the register would not bring back. */
-	if (in_lab())
-		write_msr(1, select_msr(general_rows() - 1), SELECT_INSTRUCTIONS);
-	self->controls = describe_controls();
+	self->watchdog = read_setting(WATCHDOG_SETTING);
 }
 
-FIXTURE_TEARDOWN(as_found)
+FIXTURE_TEARDOWN_PARENT(as_found)
 {
-	free(self->controls);
+	if (read_setting(WATCHDOG_SETTING) != self->watchdog)
+		write_setting(WATCHDOG_SETTING, self->watchdog);
+}
+
+static void expect_close_to_restore(struct __test_metadata *_metadata)
+{
+	struct controls found = describe_controls();
+	int fd = use_every_counter();
+	struct controls in_use = describe_controls();
+
+	EXPECT_STRNE(found.text, in_use.text);
+	close(fd);
+	expect_given_back(_metadata, &found);
 }
 
 TEST_F(as_found, after_close)
 {
-	int fd = use_every_counter();
+	expect_close_to_restore(_metadata);
+}
 
-	EXPECT_STRNE(self->controls, describe_controls());
-	close(fd);
-	EXPECT_STREQ(self->controls, describe_controls());
-	EXPECT_EQ(0, try_perf_event());
+/* Without the watchdog, since restarting that makes Linux clear Nehalem's select registers. */
+TEST_F(as_found, not_merely_cleared)
+{
+	NEED_LAB();
+	if (self->watchdog > 0)
+		write_setting(WATCHDOG_SETTING, 0);
+	write_msr(1, select_msr(1), SELECT_INSTRUCTIONS);
+	expect_close_to_restore(_metadata);
+	write_msr(1, select_msr(1), 0);
 }
 
 static void count_as_a_member(void)
@@ -94,14 +120,14 @@ static void count_as_a_member(void)
 
 TEST_F(as_found, after_a_member_is_killed)
 {
+	struct controls found = describe_controls();
 	pid_t owner = child_create(count_as_a_member);
 
 	child_step(owner);
 	child_resume(owner);
 	EXPECT_EQ(EBUSY, try_perf_event());
 	child_kill(owner);
-	EXPECT_STREQ(self->controls, describe_controls());
-	EXPECT_EQ(0, try_perf_event());
+	expect_given_back(_metadata, &found);
 }
 
 /* What a tool such as wrmsr or PCM would do to the counter that holds our branches. */

@@ -84,7 +84,11 @@ expect_error() {
 
 # field ROW COLUMN: from the output of `stat -x,`.
 field() {
-	awk -F, -v row="$1" -v column="$2" 'NR == row { print $column }' <<<"$stderr"
+	local rows columns
+
+	mapfile -t rows <<<"$stderr"
+	IFS=, read -ra columns <<<"${rows[$1 - 1]}"
+	echo "${columns[$2 - 1]}"
 }
 
 # in_background COMMAND...: runs it with a waiting program as its last arguments, until
