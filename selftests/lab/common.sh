@@ -22,6 +22,12 @@ rows() {
 	sed -E '/^\s*(#|$)/d' "$1"
 }
 
+# boots_of MATRIX: its rows, with the lists that it defines (@NAME WORD...) written out.
+boots_of() {
+	rows "$1" | awk '{ for (i = 2; i <= NF; i++) if ($i in list) $i = list[$i] }
+		/^@/ { name = $1; $1 = ""; list[name] = list[name] $0; next } { print }'
+}
+
 # lookup TABLE NAME: the rest of that row.
 lookup() {
 	rows "$lab/$1" | awk -v name="$2" '$1 "" == name { $1 = ""; print; n++ } END { exit !n }' ||

@@ -7,12 +7,21 @@
 readonly loop=build/selftests/lab/loop instructions=2000004 branches=1000000
 readonly last_cpu=$(($(nproc) - 1))
 
+# set_for_now SYSCTL VALUE
+set_for_now() {
+	local file=/proc/sys/kernel/$1
+
+	(($(<"$file") != $2)) || return 0
+	restore+="echo $(<"$file") >$file;"
+	echo "$2" >"$file"
+}
+
+restore=
+trap 'eval "$restore"' EXIT
 # The counter that the watchdog holds would make perf take turns.
-watchdog=$(</proc/sys/kernel/nmi_watchdog)
-if ((watchdog)); then
-	echo 0 >/proc/sys/kernel/nmi_watchdog
-	trap 'echo 1 >/proc/sys/kernel/nmi_watchdog' EXIT
-fi
+set_for_now nmi_watchdog 0
+# perf record would spend most of a minute on /proc/kallsyms.
+set_for_now kptr_restrict 2
 
 # stat CPU PERF-ARGUMENTS...: runs the loop there, and sets counts to perf's rows.
 stat() {
