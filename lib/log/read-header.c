@@ -29,6 +29,9 @@ static int parse_build_id(struct log_catalog *catalog, struct cursor *c)
 	if (c->overrun || mode == PERF_RECORD_MISC_GUEST_KERNEL ||
 	    mode == PERF_RECORD_MISC_GUEST_USER)
 		return 0;
+	/* perf lists the kernel under the path of its vmlinux, if it finds one. */
+	if (mode == PERF_RECORD_MISC_KERNEL && path[0] == '/' && !strstr(path, ".ko"))
+		path = LOG_KERNEL_NAME;
 	return libpmc_catalog_add_build_id(catalog, path, record.id, size);
 }
 

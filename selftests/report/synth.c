@@ -220,8 +220,9 @@ static void add_mapping(struct synth *s, bool code)
 static void add_build_id(struct synth *s)
 {
 	struct bytes *to = s->pipe ? &s->data : &s->build_ids;
-	size_t start = begin(to, 67, 0x8000 | PERF_RECORD_MISC_USER);
 	const char *hex = word(s);
+	int mode = strstr(rest(s), "vmlinux") ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER;
+	size_t start = begin(to, 67, 0x8000 | mode);
 
 	put32(to, -1);
 	put_hex(to, hex, 20);

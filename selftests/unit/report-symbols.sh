@@ -156,6 +156,9 @@ generated_code() {
 	report -s function
 	expect_rows '40.00% 4 JS:*fib a.js:1' '30.00% 3 new' '20.00% 2 old' '10.00% 1 [unknown]'
 	expect_match "perf-$jit.map:4: expected START SIZE NAME" "$stderr"
+	: >"/tmp/perf-$jit.map"
+	report
+	expect_match "perf-$jit.map is empty" "$stderr"
 }
 
 the_kernel_and_its_modules_from_a_copy() {
@@ -198,6 +201,9 @@ the_running_kernel() {
 	kernel_sample "$text" - $((schedule + 1))
 	expect_function schedule
 	kernel_sample "$text" build=0123456789 $((schedule + 1))
+	expect_function '[unknown]'
+	expect_match 'not the running one' "$stderr"
+	kernel_sample "$text" - $((schedule + 1))$'\nbuildid 0123456789 /boot/vmlinux'
 	expect_function '[unknown]'
 	expect_match 'not the running one' "$stderr"
 }

@@ -22,7 +22,7 @@ static bool add_line(GArray *symtab, char *line)
 
 	if (!*g_strstrip(line))
 		return true;
-	if (!parse_hex(&line, &s.start) || !parse_hex(&line, &size))
+	if (!parse_hex(&line, &s.start) || !parse_hex(&line, &size) || strchr(line, '\r'))
 		return false;
 	if (!size)
 		return true;
@@ -56,6 +56,8 @@ void jit_load_symbols(struct module *m)
 	}
 	fclose(file);
 	symtab_finish(m->symtab);
+	if (!bad && !m->symtab->len)
+		note("%s is empty, so generated code has no names", path);
 	if (bad)
 		note("%s:%zu: expected START SIZE NAME, in hex; lines left out: %zu", path,
 		     first_bad, bad);

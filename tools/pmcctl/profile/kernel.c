@@ -15,15 +15,14 @@ void kernel_recorded(const struct module *kernel)
 	recorded_kernel = kernel;
 }
 
-/* Whether a file of ELF notes in /sys has a build id other than @id's. */
+/* Whether @id has a build id that a file of ELF notes in /sys does not confirm. */
 static bool notes_differ(const char *path, const struct pmclog_file_id *id)
 {
 	g_autofree char *bytes = NULL;
 	Elf32_Nhdr header;
-	gsize size;
+	gsize size = 0;
 
-	if (!g_file_get_contents(path, &bytes, &size, NULL))
-		return false;
+	g_file_get_contents(path, &bytes, &size, NULL);
 	for (uint64_t at = 0; at + sizeof(header) <= size;) {
 		uint64_t name = at + sizeof(header), value;
 
@@ -33,10 +32,10 @@ static bool notes_differ(const char *path, const struct pmclog_file_id *id)
 		if (at <= size && header.n_type == NT_GNU_BUILD_ID && !strcmp(bytes + name, "GNU"))
 			return !build_id_is(id, bytes + value, header.n_descsz);
 	}
-	return false;
+	return id->pl_build_id_size != 0;
 }
 
-/* Whether the log is known to be from another kernel than the running one. */
+/* Whether the log names a kernel that may not be the running one. */
 bool kernel_differs(void)
 {
 	return recorded_kernel && notes_differ("/sys/kernel/notes", &recorded_kernel->id);
