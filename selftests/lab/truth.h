@@ -26,6 +26,7 @@ enum lab_truth {
 	LAB_WRMSRS,
 	LAB_RDPMCS,
 	LAB_NMIS,
+	LAB_WAITING_INSTRUCTIONS, /* those of the kernel's that were turns of a PAUSE loop */
 	LAB_TRUTHS
 };
 

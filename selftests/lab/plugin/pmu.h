@@ -43,7 +43,8 @@ struct vcpu {
 	u64 deadline; /* the counters need no attention until the clock gets here */
 	u64 last_user_tag;
 	u64 nmi_due; /* the clock at which a late NMI arrives, or 0 */
-	u64 rdmsrs, wrmsrs, rdpmcs, nmis;
+	u64 rdmsrs, wrmsrs, rdpmcs, nmis, waiting;
+	u64 pause_address, pause_clock; /* of the kernel's last PAUSE */
 
 	int index;
 	const struct core *core;

@@ -8,6 +8,8 @@
 #define CR4_PCE BIT(8)
 #define INT3 0xcc
 #define HLT 0xf4
+#define LONGEST_WAIT_LOOP 32 /* instructions */
+#define NAP_MICROSECONDS 100
 
 /* Only for a hook that generated code calls: that keeps the CPU state in the frame pointer. */
 #define THIS_TRAP(cpu)                                                     \
@@ -70,6 +72,7 @@ static struct cpuid truth(const struct vcpu *v, u32 subleaf)
 		[LAB_WRMSRS] = v->wrmsrs,
 		[LAB_RDPMCS] = v->rdpmcs,
 		[LAB_NMIS] = v->nmis,
+		[LAB_WAITING_INSTRUCTIONS] = v->waiting,
 	};
 	u64 total = totals[subleaf % LAB_TRUTHS];
 
@@ -117,6 +120,23 @@ static void on_hlt(unsigned int cpu, void *pc)
 	counters_halt(&vcpus[cpu]);
 }
 
+/* How long one CPU waits for another is up to the host's scheduler, so it is counted apart. */
+static void on_kernel_pause(unsigned int cpu, void *pc)
+{
+	struct vcpu *v = &vcpus[cpu];
+
+	if (v->pause_address == (uintptr_t)pc && v->clock - v->pause_clock <= LONGEST_WAIT_LOOP)
+		v->waiting += v->clock - v->pause_clock;
+	v->pause_address = (uintptr_t)pc;
+	v->pause_clock = v->clock;
+}
+
+/* Lets a guest keep more CPUs busy than the host has. */
+static void on_user_pause(unsigned int cpu, void *pc)
+{
+	g_usleep(NAP_MICROSECONDS);
+}
+
 /* The hook to run before this instruction, if any. It takes the instruction's address. */
 qemu_hook *trap_for(const u8 *code, size_t size, bool kernel)
 {
@@ -124,6 +144,8 @@ qemu_hook *trap_for(const u8 *code, size_t size, bool kernel)
 		return on_int3;
 	if (size == 1 && kernel && code[0] == HLT)
 		return on_hlt;
+	if (size == 2 && code[0] == 0xf3 && code[1] == 0x90)
+		return kernel ? on_kernel_pause : on_user_pause;
 	if (size != 2 || code[0] != 0x0f)
 		return NULL;
 	switch (code[1]) {
