@@ -41,9 +41,6 @@ enum pmc_cputype {
 	PMC_CPU_INTEL_ALDERLAKE = 0x9d,
 	PMC_CPU_INTEL_ATOM_GOLDMONT_P = 0x9e,
 	PMC_CPU_INTEL_ATOM_TREMONT = 0x9f,
-	PMC_CPU_INTEL_EMERALD_RAPIDS = 0xa0,
-	PMC_CPU_INTEL_ALDERLAKEN = 0xa1,
-	PMC_CPU_INTEL_GRANITE_RAPIDS = 0xa2,
 	PMC_CPU_GENERIC = 0x400,
 };
 
@@ -56,7 +53,7 @@ enum pmc_event {
 /*
  * Translates @spec for the CPU @model, or for this machine if that is NULL.
  * EINVAL: a bad spec. EOPNOTSUPP: a generic event that the CPU lacks.
- * ENOPKG: the name needs libpfm4, or the event file Jansson.
+ * ENOPKG: the name needs libpfm4. ENODEV: the machine has no PMU.
  */
 int pmc_encode(const char *spec, const char *model, struct pmc_event_config *event);
 
@@ -78,6 +75,33 @@ void pmc_free_specs(struct pmc_spec *specs, int n);
  * folder, in place of $PMC_EVENTS and of an earlier call. NULL drops them.
  */
 int pmc_use_event_file(const char *path);
+
+struct pmc_mask_info {
+	const char *name;
+	const char *description;
+	int is_default;
+};
+
+struct pmc_event_info {
+	const char *name;
+	const char *description;
+	const char *qualifiers; /* those that it takes, with a space between */
+	uint32_t class_id;
+	uint32_t subclass;
+	int nmasks;
+	const struct pmc_mask_info *masks;
+};
+
+/*
+ * Calls @visit for each event of the CPU @model, or of this machine if that is
+ * NULL. @info lasts for the call. A nonzero result ends the walk and is returned.
+ * ENOPKG: libpfm4 is missing, and all the other names have been visited.
+ */
+int pmc_list_events(const char *model, int (*visit)(const struct pmc_event_info *info, void *data),
+		    void *data);
+
+/* This machine's names, as EVENT and EVENT.MASK. One free() of *@names frees them all. */
+int pmc_event_names_of_class(enum pmc_class class_id, const char ***names, int *n);
 
 /* The strings belong to the library. NULL and EINVAL for an unknown value. */
 const char *pmc_name_of_capability(enum pmc_caps cap);

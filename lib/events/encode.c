@@ -3,19 +3,18 @@
 #include "events.h"
 
 static const struct {
-	const char *name;
 	enum pmc_class class_id;
 	enum pmc_subclass subclass;
 } units[UNIT_COUNT] = {
-	[UNIT_IAP] = { "IAP", PMC_CLASS_IAP, PMC_SUBCLASS_CORE },
-	[UNIT_IAF] = { "IAF", PMC_CLASS_IAF, PMC_SUBCLASS_CORE },
-	[UNIT_K8] = { "K8", PMC_CLASS_K8, PMC_SUBCLASS_CORE },
-	[UNIT_UCF] = { "UCF", PMC_CLASS_UCF, PMC_SUBCLASS_CORE },
-	[UNIT_UCP] = { "UCP", PMC_CLASS_UCP, PMC_SUBCLASS_CORE },
-	[UNIT_L3] = { "L3", PMC_CLASS_K8, PMC_SUBCLASS_L3 },
-	[UNIT_DF] = { "DF", PMC_CLASS_K8, PMC_SUBCLASS_DF },
-	[UNIT_TSC] = { "TSC", PMC_CLASS_TSC, PMC_SUBCLASS_CORE },
-	[UNIT_SOFT] = { "SOFT", PMC_CLASS_SOFT, PMC_SUBCLASS_CORE },
+	[UNIT_IAP] = { PMC_CLASS_IAP, PMC_SUBCLASS_CORE },
+	[UNIT_IAF] = { PMC_CLASS_IAF, PMC_SUBCLASS_CORE },
+	[UNIT_K8] = { PMC_CLASS_K8, PMC_SUBCLASS_CORE },
+	[UNIT_UCF] = { PMC_CLASS_UCF, PMC_SUBCLASS_CORE },
+	[UNIT_UCP] = { PMC_CLASS_UCP, PMC_SUBCLASS_CORE },
+	[UNIT_L3] = { PMC_CLASS_K8, PMC_SUBCLASS_L3 },
+	[UNIT_DF] = { PMC_CLASS_K8, PMC_SUBCLASS_DF },
+	[UNIT_TSC] = { PMC_CLASS_TSC, PMC_SUBCLASS_CORE },
+	[UNIT_SOFT] = { PMC_CLASS_SOFT, PMC_SUBCLASS_CORE },
 };
 
 /* A word in front of the name that says where to look for it. */
@@ -47,9 +46,10 @@ static const struct scope hwpmc_classes[] = {
 	{ 0 },
 };
 
-const char *libpmc_unit_name(enum unit unit)
+void libpmc_class_of(enum unit unit, uint32_t *class_id, uint32_t *subclass)
 {
-	return units[unit].name;
+	*class_id = units[unit].class_id;
+	*subclass = units[unit].subclass;
 }
 
 /* A hash (FNV-1a), so that processes agree on it whichever tables they have loaded. */
@@ -58,7 +58,7 @@ uint32_t libpmc_tag(const char *name)
 	uint32_t hash = 2166136261U;
 
 	while (*name)
-		hash = (hash ^ (unsigned char)*name++) * 16777619U;
+		hash = (hash ^ (unsigned char)fold(*name++)) * 16777619U;
 	return hash % PMC_EV_LAST + 1;
 }
 
@@ -130,7 +130,7 @@ static int narrow_to_table(const struct spec *spec, struct target *target, unsig
 		const struct model *model = libpmc_model(&probe);
 
 		if (model->uncore && word_is(spec->pmu, model->uncore)) {
-			target->units = BIT(UNIT_UCF) | BIT(UNIT_UCP) | BIT(UNIT_L3);
+			target->units = UNITS_UNCORE;
 			return 0;
 		}
 		if (word_is(spec->pmu, model->name) ||
@@ -173,12 +173,6 @@ static int find_raw(const struct spec *spec, const struct target *target, struct
 	return 0;
 }
 
-static bool is_fixed_only(const struct event *event)
-{
-	return event->unit == UNIT_IAP && !(event->config.select & PMC_SELECT_EVENT) &&
-	       event->config.select & PMC_SELECT_UMASK;
-}
-
 static int move_to_fixed(const struct spec *spec, const struct target *target, struct event *event)
 {
 	uint64_t code = event->config.select & ~(SELECT_RINGS | PMC_SELECT_ANYTHREAD);
@@ -198,8 +192,9 @@ static int finish(const struct spec *spec, const struct target *target, struct e
 {
 	if (!spec->name.length && !(event->settled & PMC_SELECT_EVENT))
 		return libpmc_refuse(spec, EINVAL, "it needs a name or event=NUMBER");
-	if (event->unit == UNIT_UCF && !(libpmc_units_present(target) & BIT(UNIT_UCF)))
-		return libpmc_refuse(spec, EOPNOTSUPP, "this CPU lacks it; only Nehalem and Westmere have it");
+	if (BIT(event->unit) & UNITS_UNCORE && !(BIT(event->unit) & libpmc_units_present(target)))
+		return libpmc_refuse(spec, EINVAL,
+				     "this CPU lacks its counters; `pmcctl info` shows its own");
 	if (event->unit == UNIT_L3)
 		libpmc_default_l3(target, event);
 	/* perf and libpfm4 give the fixed uncore counter the code 0xff. */
@@ -223,8 +218,8 @@ static int encode_on_core_type(const struct spec *spec, const struct target *tar
 		return ret;
 	if (target->units == BIT(UNIT_IAF) && move_to_fixed(spec, target, event))
 		return -1;
-	if (is_fixed_only(event))
-		event->barred |= PMC_SELECT_CMASK | PMC_SELECT_EDGE | PMC_SELECT_INV;
+	if (spec->name.length)
+		event->settled |= PMC_SELECT_EVENT;
 	if (spec->nterms && libpmc_apply_terms(spec, target, event))
 		return -1;
 	return finish(spec, target, event);
@@ -234,7 +229,7 @@ static int encode_on_core_type(const struct spec *spec, const struct target *tar
 static int encode_on_each(const struct spec *spec, struct target *target, unsigned int core_types,
 			  struct pmc_event_config *config)
 {
-	int lack = NOT_FOUND;
+	int lack = 0;
 
 	for (unsigned int t = 0; BIT(t) <= core_types; t++) {
 		struct event event = { 0 };
@@ -242,19 +237,23 @@ static int encode_on_each(const struct spec *spec, struct target *target, unsign
 
 		target->core_type = t;
 		ret = core_types & BIT(t) ? encode_on_core_type(spec, target, &event) : NOT_FOUND;
-		if (ret < 0 && errno != EOPNOTSUPP)
-			return -1;
 		if (ret < 0)
-			lack = ret;
+			return -1;
+		if (ret == LACKING)
+			lack = errno;
 		if (ret)
 			continue;
-		config->class_id = units[event.unit].class_id;
-		config->subclass = units[event.unit].subclass;
+		libpmc_class_of(event.unit, &config->class_id, &config->subclass);
 		config->tag = event.tag;
 		config->config[t] = event.config;
 		config->core_types |= BIT(t);
 	}
-	return config->core_types ? 0 : lack;
+	if (config->core_types)
+		return 0;
+	if (!lack)
+		return NOT_FOUND;
+	errno = lack;
+	return -1;
 }
 
 /* One configuration will do where every type of core has the same. */

@@ -10,8 +10,9 @@
 /* The interrupt and enable bits, which are the driver's. */
 #define SELECT_CONTROL (BIT(20) | BIT(22))
 
-/* A lookup returns 0, -1 after libpmc_fail(), or this if it does not know the name. */
+/* What a lookup returns, besides 0 and -1 after libpmc_fail(). */
 #define NOT_FOUND 1
+#define LACKING 2 /* as -1, but another table or type of core may have the event */
 
 /* A class and subclass of counters. */
 enum unit {
@@ -28,6 +29,7 @@ enum unit {
 };
 
 #define UNITS_CORE (BIT(UNIT_IAP) | BIT(UNIT_IAF) | BIT(UNIT_K8))
+#define UNITS_UNCORE (BIT(UNIT_UCF) | BIT(UNIT_UCP) | BIT(UNIT_L3) | BIT(UNIT_DF))
 #define UNITS_ALL (BIT(UNIT_COUNT) - 1)
 
 /* Cores that share their codes for the generic events that are not architectural. */
@@ -56,7 +58,6 @@ enum design {
 	DESIGN_ZEN1,
 	DESIGN_ZEN2,
 	DESIGN_ZEN4,
-	DESIGN_ZEN5,
 	DESIGN_COUNT,
 };
 
@@ -97,9 +98,8 @@ struct event {
 	enum unit unit;
 	struct pmc_config config;
 	uint32_t tag;
-	unsigned int parts;  /* the enum mask_part that it takes */
 	uint64_t settled;    /* select bits that the spec has given a value */
-	uint64_t barred;     /* select bits that it has no use for */
+	bool extra_settled;  /* likewise for the extra register */
 	uint64_t used_terms; /* terms of the spec that were part of the name */
 };
 
@@ -118,18 +118,25 @@ static inline enum unit core_unit(const struct target *target)
 	return is_amd(target) ? UNIT_K8 : UNIT_IAP;
 }
 
+static inline bool is_fixed_only(const struct event *event)
+{
+	return event->unit == UNIT_IAP && !(event->config.select & PMC_SELECT_EVENT) &&
+	       event->config.select & PMC_SELECT_UMASK;
+}
+
 /* model.c */
 
 /* Describes the CPU @name, using @storage, or this machine if @name is NULL. */
 int libpmc_find_target(const char *name, struct pmc_op_getcpuinfo *storage, struct target *target);
 const struct model *libpmc_model(const struct target *target);
 const struct model *libpmc_model_named(struct word name);
+const struct model *libpmc_next_model(const struct model *model);
 unsigned int libpmc_units_present(const struct target *target);
 
 /* encode.c */
 
 bool libpmc_is_perf_pmu(struct word name);
-const char *libpmc_unit_name(enum unit unit);
+void libpmc_class_of(enum unit unit, uint32_t *class_id, uint32_t *subclass);
 uint32_t libpmc_tag(const char *name);
 
 /* generic.c */
@@ -139,12 +146,20 @@ int libpmc_find_generic(const struct spec *spec, const struct target *target, st
 /* catalog.c */
 
 int libpmc_find_named(const struct spec *spec, const struct target *target, struct event *event);
+
+/* suggest.c */
+
 /* Fails for a name that no core type of @target has, and says what may have been meant. */
 int libpmc_unknown_event(const struct spec *spec, const struct target *target);
 
 /* qualifiers.c */
 
 int libpmc_apply_terms(const struct spec *spec, const struct target *target, struct event *event);
+
+#define QUALIFIERS_TEXT_MAX 256
+void libpmc_list_qualifiers(const struct target *target, const struct event *event, char *text);
+/* Whether @term is one of ours or of perf's, be it one that is always refused. */
+bool libpmc_is_modifier(const struct term *term);
 
 /* select.c */
 
@@ -162,6 +177,18 @@ uint64_t libpmc_deposit(uint64_t value, uint64_t bits);
 /* Takes a whole select register, as in r5300c0. */
 void libpmc_set_raw(struct event *event, uint64_t code);
 void libpmc_default_l3(const struct target *target, struct event *event);
+
+enum extra { EXTRA_NONE, EXTRA_OFFCORE, EXTRA_FRONTEND };
+
+/* The extra register that @event's code goes with. */
+enum extra libpmc_extra_of(const struct target *target, const struct event *event);
+
+/* parts.c */
+
+/* The enum mask_part that @event takes. */
+unsigned int libpmc_parts_of(const struct target *target, const struct event *event);
+/* The select bits that naming a unit mask with this @code decides. */
+uint64_t libpmc_bits_of_mask(unsigned int parts, uint64_t code);
 /* Reads a term such as cachestate=m+e, as the @value of some select @bits. */
 int libpmc_parse_part(const struct spec *spec, const struct term *term, enum mask_part which,
 		      uint64_t *bits, uint64_t *value);

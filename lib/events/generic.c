@@ -28,11 +28,9 @@ static const struct {
 /* Commonest first. A name without a description is another spelling of the one before. */
 const struct generic_name libpmc_generic_names[] = {
 	CORE("instructions", INSTRUCTIONS, "Instructions retired"),
-	CORE("instr_retired.any", INSTRUCTIONS, NULL),
 	CORE("cycles", CYCLES, "Core cycles while not halted"),
 	CORE("cpu-cycles", CYCLES, NULL),
 	CORE("unhalted-cycles", CYCLES, NULL),
-	CORE("cpu_clk_unhalted.core", CYCLES, NULL),
 	CORE("branches", BRANCHES, "Branch instructions retired"),
 	CORE("branch-instructions", BRANCHES, NULL),
 	CORE("branch-misses", BRANCH_MISSES, "Mispredicted branch instructions retired"),
@@ -52,7 +50,6 @@ const struct generic_name libpmc_generic_names[] = {
 	CORE("llc-references", LLC_REFERENCES, NULL),
 	CORE("llc-misses", LLC_MISSES, "Misses in the last-level cache"),
 	CORE("ref-cycles", REF_CYCLES, "Cycles at a constant rate while not halted"),
-	CORE("cpu_clk_unhalted.ref", REF_CYCLES, NULL),
 	CORE("bus-cycles", BUS_CYCLES, "Bus or crystal cycles while not halted"),
 	CORE("stalled-cycles-frontend", STALLED_FRONTEND, "Cycles in which the front end stalled"),
 	CORE("idle-cycles-frontend", STALLED_FRONTEND, NULL),
@@ -106,6 +103,15 @@ static uint64_t amd_code(const struct target *target, enum generic id)
 	}
 }
 
+bool libpmc_generic_code(const struct target *target, enum generic id, struct pmc_config *config)
+{
+	if (id >= GENERIC_PORTABLE)
+		libpmc_design_code(target, id, config);
+	else
+		config->select = is_amd(target) ? amd_code(target, id) : intel_code(target, id);
+	return config->select;
+}
+
 static int find_core_code(const struct spec *spec, const struct target *target, enum generic id,
 			  struct event *event)
 {
@@ -113,15 +119,10 @@ static int find_core_code(const struct spec *spec, const struct target *target, 
 		return libpmc_refuse(spec, EOPNOTSUPP, "%s",
 				     pmc_explain(target->machine->out_reason));
 	event->unit = core_unit(target);
-	if (id >= GENERIC_PORTABLE)
-		libpmc_design_code(target, id, &event->config);
-	else
-		event->config.select = is_amd(target) ? amd_code(target, id) :
-							intel_code(target, id);
-	if (event->config.select)
+	if (libpmc_generic_code(target, id, &event->config))
 		return 0;
-	return libpmc_refuse(spec, EOPNOTSUPP,
-			     "this CPU lacks it; `pmcctl list` shows the events that it has");
+	libpmc_refuse(spec, EOPNOTSUPP, "this CPU lacks it; `pmcctl list` shows its events");
+	return LACKING;
 }
 
 static const struct generic_name *find_name(struct word word)

@@ -44,6 +44,9 @@ struct generic_name {
 /* Ends with an empty name. */
 extern const struct generic_name libpmc_generic_names[];
 
+/* Fills the zeroed @config. False if the target's cores lack the event. */
+bool libpmc_generic_code(const struct target *target, enum generic id, struct pmc_config *config);
+
 /* cache.c */
 bool libpmc_parse_cache_event(struct word word, struct generic_name *name);
 void libpmc_name_cache_event(enum generic id, struct generic_name *name);

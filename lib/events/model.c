@@ -35,17 +35,16 @@ static const struct model models[] = {
 	INTEL("clx", NULL, SKYLAKE_XEON, SKYLAKE, 0x55),
 	INTEL("icl", NULL, ICELAKE, ICE_LAKE, 0x7e, 0x7d, 0x8c, 0x8d, 0x9d, 0xa7),
 	INTEL("icx", NULL, ICELAKE_XEON, ICE_LAKE, 0x6a, 0x6c),
-	UNNUMBERED("spr", GOLDEN_COVE, 0x8f),
-	INTEL("spr", NULL, EMERALD_RAPIDS, GOLDEN_COVE, 0xcf),
-	INTEL("gnr", NULL, GRANITE_RAPIDS, GOLDEN_COVE, 0xad, 0xae),
+	UNNUMBERED("spr", GOLDEN_COVE, 0x8f, 0xcf),
 	INTEL("adl_glc", NULL, ALDERLAKE, GOLDEN_COVE, 0x97, 0x9a, 0xb7, 0xba, 0xbf),
-	INTEL("adl_grt", NULL, ALDERLAKEN, GRACEMONT, 0xbe),
+	UNNUMBERED("adl_grt", GRACEMONT, 0xbe),
 	INTEL("slm", NULL, ATOM_SILVERMONT, SILVERMONT, 0x37, 0x4a, 0x4c, 0x4d, 0x5a),
 	INTEL("glm", NULL, ATOM_GOLDMONT, GOLDMONT, 0x5c, 0x5f),
 	INTEL("glp", NULL, ATOM_GOLDMONT_P, GOLDMONT_PLUS, 0x7a),
 	INTEL("tmt", NULL, ATOM_TREMONT, TREMONT, 0x86, 0x96, 0x9c),
 	UNNUMBERED("knl", KNIGHTS, 0x57),
 	UNNUMBERED("knm", KNIGHTS, 0x85),
+	AMD("k7", NULL, K8, 0x06, 0x00, 0xff),
 	AMD("k8_revb", NULL, K8, 0x0f, 0x00, 0x03),
 	AMD("k8_revc", NULL, K8, 0x0f, 0x04, 0x0f),
 	AMD("k8_revd", NULL, K8, 0x0f, 0x10, 0x1f),
@@ -59,14 +58,14 @@ static const struct model models[] = {
 	AMD("fam12h_llano", NULL, K8, 0x12, 0x00, 0xff),
 	AMD("fam14h_bobcat", NULL, K8, 0x14, 0x00, 0xff),
 	AMD("fam15h_interlagos", NULL, BULLDOZER, 0x15, 0x00, 0xff),
-	AMD("fam16h_jaguar", NULL, K8, 0x16, 0x00, 0xff),
+	AMD("fam16h", NULL, K8, 0x16, 0x00, 0xff),
 	AMD("fam17h_zen1", NULL, ZEN1, 0x17, 0x00, 0x2f),
 	AMD("fam17h_zen2", NULL, ZEN2, 0x17, 0x30, 0xff),
-	AMD("fam17h_zen1", NULL, ZEN1, 0x18, 0x00, 0xff),
+	AMD("fam17h", NULL, ZEN1, 0x18, 0x00, 0xff),
 	AMD("fam19h_zen4", NULL, ZEN4, 0x19, 0x10, 0x1f),
 	AMD("fam19h_zen4", NULL, ZEN4, 0x19, 0x60, 0xff),
 	AMD("fam19h_zen3", "amd64_fam19h_zen3_l3", ZEN2, 0x19, 0x00, 0x5f),
-	AMD("fam1ah_zen5", "amd64_fam1ah_zen5_l3", ZEN5, 0x1a, 0x00, 0xff),
+	AMD("fam1ah_zen5", "amd64_fam1ah_zen5_l3", ZEN4, 0x1a, 0x00, 0xff),
 };
 
 static const struct model other_intel = { "ix86arch", NULL, PMC_CPU_GENERIC, DESIGN_UNKNOWN, 6, {} };
@@ -112,6 +111,12 @@ const struct model *libpmc_model(const struct target *target)
 	return model;
 }
 
+const struct model *libpmc_next_model(const struct model *model)
+{
+	model = model ? model + 1 : models;
+	return model < models + ARRAY_SIZE(models) ? model : NULL;
+}
+
 static bool names_uncore(const struct model *model, struct word name)
 {
 	return model->uncore && word_is(name, model->uncore);
@@ -155,6 +160,9 @@ static void imagine_intel(const struct model *model, struct pmc_op_getcpuinfo *m
 		*rows |= PMC_ROW_FIXED(0) | PMC_ROW_FIXED(1) | PMC_ROW_FIXED(2);
 	if (model->design == DESIGN_ICE_LAKE || model->design == DESIGN_GOLDEN_COVE)
 		*rows |= PMC_ROW_FIXED(3);
+	if (!strncmp(model->name, "adl_", 4))
+		machine->out_core_types[0].id =
+			(model->design == DESIGN_GRACEMONT ? CORE_TYPE_ATOM : CORE_TYPE_CORE) << 24;
 	if (model->uncore)
 		machine->out_classes[machine->out_nclass++].pm_class = PMC_CLASS_UCP;
 }
@@ -203,7 +211,7 @@ int libpmc_find_target(const char *name, struct pmc_op_getcpuinfo *storage, stru
 	if (!target->named)
 		return unknown_model(name);
 	if (names_uncore(target->named, word))
-		target->units = BIT(UNIT_UCF) | BIT(UNIT_UCP) | BIT(UNIT_L3);
+		target->units = UNITS_UNCORE;
 	imagine(target->named, storage);
 	return 0;
 }

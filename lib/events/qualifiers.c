@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Applies each qualifier of a spec to its event, or refuses it. */
-#include <string.h>
-
 #include "events.h"
+#include "guess.h"
 
 #define UNITS_THRESHOLD (BIT(UNIT_IAP) | BIT(UNIT_K8) | BIT(UNIT_UCP))
 #define UNITS_CODED (UNITS_THRESHOLD | BIT(UNIT_L3) | BIT(UNIT_DF))
@@ -15,7 +14,7 @@ struct request {
 	struct event *event;
 	const struct term *term;
 	uint64_t rings_on, rings_off;
-	bool has_extra, has_name;
+	bool has_name;
 };
 
 struct qualifier {
@@ -99,12 +98,26 @@ static int apply_extra(struct request *request, const struct qualifier *qualifie
 {
 	uint64_t value;
 
-	if (value_of(request, qualifier->bits, &value))
+	(void)qualifier;
+	if (value_of(request, UINT64_MAX, &value))
 		return -1;
-	if (request->has_extra && request->event->config.extra != value)
+	if (request->event->extra_settled && request->event->config.extra != value)
 		return refuse(request, "contradicts an earlier part of the spec");
-	request->has_extra = true;
+	request->event->extra_settled = true;
 	request->event->config.extra = value;
+	return 0;
+}
+
+/* How many cycles a front-end bubble must last. */
+static int apply_bubble_cycles(struct request *request, const struct qualifier *qualifier)
+{
+	__u64 *extra = &request->event->config.extra;
+	uint64_t cycles;
+
+	(void)qualifier;
+	if (value_of(request, 0xfff, &cycles))
+		return -1;
+	*extra = (*extra & ~0xfff00ULL) | cycles << 8;
 	return 0;
 }
 
@@ -141,20 +154,23 @@ static const struct qualifier qualifiers[] = {
 	{ "event", 0, UNITS_CODED, apply_field, PMC_SELECT_EVENT },
 	{ "umask", 0, UNITS_CODED, apply_field, PMC_SELECT_UMASK },
 	{ "cmask", 'c', UNITS_THRESHOLD, apply_field, PMC_SELECT_CMASK },
+	{ "count", 0, BIT(UNIT_K8), apply_field, PMC_SELECT_CMASK },
 	{ "edge", 'e', UNITS_THRESHOLD, apply_field, PMC_SELECT_EDGE },
 	{ "inv", 'i', UNITS_THRESHOLD, apply_field, PMC_SELECT_INV },
 	{ "name", 0, UNITS_ALL, apply_name, 0 },
 	{ "anythread", 't', BIT(UNIT_IAP) | BIT(UNIT_IAF), apply_field, PMC_SELECT_ANYTHREAD },
 	{ "any", 0, BIT(UNIT_IAP) | BIT(UNIT_IAF), apply_field, PMC_SELECT_ANYTHREAD },
 	{ "in_tx", 0, BIT(UNIT_IAP), apply_field, BIT(32) },
+	{ "intx", 0, BIT(UNIT_IAP), apply_field, BIT(32) },
 	{ "in_tx_cp", 0, BIT(UNIT_IAP), apply_field, BIT(33) },
-	{ "count", 0, BIT(UNIT_K8), apply_field, PMC_SELECT_CMASK },
+	{ "intxcp", 0, BIT(UNIT_IAP), apply_field, BIT(33) },
 	{ "mask", 0, BIT(UNIT_K8) | BIT(UNIT_L3) | BIT(UNIT_DF), apply_field, PMC_SELECT_UMASK },
 	{ "config", 0, UNITS_CODED, apply_config, UINT64_MAX },
-	{ "config1", 0, BIT(UNIT_IAP), apply_extra, UINT64_MAX },
-	{ "offcore_rsp", 0, BIT(UNIT_IAP), apply_extra, UINT64_MAX },
-	{ "rsp", 0, BIT(UNIT_IAP), apply_extra, UINT64_MAX },
-	{ "frontend", 0, BIT(UNIT_IAP), apply_extra, 0xffffff },
+	{ "config1", 0, UNITS_CODED, apply_extra, BIT(EXTRA_OFFCORE) | BIT(EXTRA_FRONTEND) },
+	{ "rsp", 0, BIT(UNIT_IAP), apply_extra, BIT(EXTRA_OFFCORE) },
+	{ "offcore_rsp", 0, BIT(UNIT_IAP), apply_extra, BIT(EXTRA_OFFCORE) },
+	{ "frontend", 0, BIT(UNIT_IAP), apply_extra, BIT(EXTRA_FRONTEND) },
+	{ "fe_thres", 0, BIT(UNIT_IAP), apply_bubble_cycles, 0 },
 	{ "core", 0, BIT(UNIT_IAP), apply_part, PART_CORE },
 	{ "agent", 0, BIT(UNIT_IAP), apply_part, PART_AGENT },
 	{ "prefetch", 0, BIT(UNIT_IAP), apply_part, PART_PREFETCH },
@@ -208,11 +224,34 @@ static bool takes(const struct target *target, const struct event *event,
 	if (qualifier->apply == apply_ring)
 		return event->unit != UNIT_SOFT || event->config.select != PMC_SOFT_TASK_CLOCK;
 	if (qualifier->apply == apply_part)
-		return event->parts & qualifier->bits;
-	if (qualifier->apply == apply_field)
-		return libpmc_field_bits(target, event->unit, qualifier->bits) &&
-		       !(qualifier->bits & event->barred);
-	return true;
+		return libpmc_parts_of(target, event) & qualifier->bits;
+	if (qualifier->apply == apply_extra)
+		return BIT(libpmc_extra_of(target, event)) & qualifier->bits;
+	if (qualifier->apply == apply_bubble_cycles)
+		return libpmc_extra_of(target, event) == EXTRA_FRONTEND &&
+		       (event->config.extra & 0xff) == 6;
+	if (qualifier->apply != apply_field)
+		return true;
+	if (qualifier->units == UNITS_THRESHOLD && is_fixed_only(event))
+		return false;
+	return libpmc_field_bits(target, event->unit, qualifier->bits);
+}
+
+/* Leaves out the second spellings, and what only a raw event needs. */
+void libpmc_list_qualifiers(const struct target *target, const struct event *event, char *text)
+{
+	char *end = text;
+
+	*end = '\0';
+	for_each_qualifier(qualifier) {
+		bool respells = qualifier != qualifiers && qualifier->bits == qualifier[-1].bits &&
+				qualifier->apply == qualifier[-1].apply;
+
+		if (respells || qualifier->units == UNITS_ALL || qualifier->units == UNITS_CODED ||
+		    !takes(target, event, qualifier))
+			continue;
+		end = stpcpy(stpcpy(end, end == text ? "" : " "), qualifier->key);
+	}
 }
 
 static int apply(struct request *request, const struct qualifier *qualifier)
@@ -236,6 +275,12 @@ static bool is_perf_modifiers(const struct term *term)
 	return !term->value.text;
 }
 
+bool libpmc_is_modifier(const struct term *term)
+{
+	return term->value.text || find_key(term->key) || is_perf_modifiers(term) ||
+	       (term->key.length == 1 && find_letter(term->key.text[0]));
+}
+
 static int apply_perf_modifiers(struct request *request)
 {
 	struct word letters = request->term->key;
@@ -249,6 +294,17 @@ static int apply_perf_modifiers(struct request *request)
 			return -1;
 	}
 	return 0;
+}
+
+static int refuse_unknown(const struct request *request)
+{
+	struct guesses guesses = { .word = request->term->key };
+
+	for_each_qualifier(qualifier)
+		libpmc_guess(&guesses, "", qualifier->key);
+	return libpmc_refuse(request->spec, EINVAL, "'%.*s' is no qualifier; %s",
+			     WORD(request->term->key),
+			     libpmc_advice(&guesses, "`pmcctl list -v` shows an event's own"));
 }
 
 static int apply_term(struct request *request)
@@ -265,17 +321,29 @@ static int apply_term(struct request *request)
 		return apply(request, qualifier);
 	if (is_perf_modifiers(request->term))
 		return apply_perf_modifiers(request);
-	return refuse(request, "is neither a qualifier nor a unit mask of this event");
+	return refuse_unknown(request);
+}
+
+static bool gives_code(const struct term *term)
+{
+	return word_is(term->key, "event") || word_is(term->key, "umask") ||
+	       word_is(term->key, "config");
 }
 
 int libpmc_apply_terms(const struct spec *spec, const struct target *target, struct event *event)
 {
 	struct request request = { .spec = spec, .target = target, .event = event };
 
-	for (int i = 0; i < spec->nterms; i++) {
-		request.term = &spec->terms[i];
-		if (!(event->used_terms & BIT(i)) && apply_term(&request))
-			return -1;
+	/* The code comes first, as it decides which of the others the event takes. */
+	for (int pass = spec->name.length ? 1 : 0; pass < 2; pass++) {
+		for (int i = 0; i < spec->nterms; i++) {
+			request.term = &spec->terms[i];
+			if (event->used_terms & BIT(i) || (!pass && !gives_code(request.term)))
+				continue;
+			if (apply_term(&request))
+				return -1;
+			event->used_terms |= BIT(i);
+		}
 	}
 	if (request.rings_off)
 		request.rings_on = SELECT_RINGS & ~request.rings_off;

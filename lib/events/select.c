@@ -15,15 +15,25 @@ uint64_t libpmc_deposit(uint64_t value, uint64_t bits)
 	return result;
 }
 
+static bool has_anythread(enum design design)
+{
+	return (design >= DESIGN_BONNELL && design <= DESIGN_GOLDMONT) ||
+	       (design >= DESIGN_NEHALEM && design <= DESIGN_SKYLAKE);
+}
+
+/* For a CPU that is newer than our list, the driver decides. */
 static uint64_t intel_bits(const struct target *target, uint64_t field)
 {
 	enum design design;
 
-	if (field != PMC_SELECT_ANYTHREAD)
+	if (field != PMC_SELECT_UMASK && field != PMC_SELECT_ANYTHREAD && field < BIT(32))
 		return field;
-	/* It came with perfmon v3. Whether a later CPU has dropped it is the driver's to say. */
 	design = libpmc_model(target)->design;
-	return design == DESIGN_YONAH || design == DESIGN_CORE2 ? 0 : field;
+	if (design == DESIGN_UNKNOWN)
+		return field == PMC_SELECT_UMASK ? field | BITS(47, 40) : field;
+	if (field == PMC_SELECT_ANYTHREAD)
+		return has_anythread(design) ? field : 0;
+	return field == PMC_SELECT_UMASK || design >= DESIGN_HASWELL ? field : 0;
 }
 
 static uint64_t l3_bits(const struct target *target, uint64_t field)
@@ -88,62 +98,26 @@ void libpmc_default_l3(const struct target *target, struct event *event)
 		event->config.select |= L3_ALL_SLICES;
 }
 
-static const struct part {
-	enum mask_part part;
-	uint8_t bits;
-	bool combines; /* values may be joined by '+' */
-	const char *choices;
-	uint8_t values[4];
-} parts[] = {
-	{ PART_CORE, 0xc0, false, "this all", { 0x40, 0xc0 } },
-	{ PART_AGENT, 0x20, false, "this any", { 0x00, 0x20 } },
-	{ PART_PREFETCH, 0x30, false, "both only exclude", { 0x30, 0x10, 0x00 } },
-	{ PART_CACHESTATE, 0x0f, true, "m e s i", { 0x08, 0x04, 0x02, 0x01 } },
-	{ PART_SNOOPRESPONSE, 0x0b, true, "clean hit hitm", { 0x01, 0x02, 0x08 } },
-	{ PART_SNOOPTYPE, 0x03, true, "cmp2s cmp2i", { 0x01, 0x02 } },
-	{ PART_TRANS, 0x10, false, "any frequency", { 0x00, 0x10 } },
-};
-
-static bool add_choice(const struct part *part, struct word given, uint64_t *value)
+enum extra libpmc_extra_of(const struct target *target, const struct event *event)
 {
-	struct word choices = word_of(part->choices), choice;
+	enum design design = libpmc_model(target)->design;
+	bool recent = design == DESIGN_GOLDEN_COVE || design == DESIGN_UNKNOWN;
 
-	for (int i = 0; libpmc_next_word(&choices, ' ', &choice); i++) {
-		if (choice.length == given.length &&
-		    !strncasecmp(choice.text, given.text, given.length)) {
-			*value |= (uint64_t)part->values[i] << 8;
-			return true;
-		}
+	if (event->unit != UNIT_IAP || (design >= DESIGN_YONAH && design <= DESIGN_BONNELL))
+		return EXTRA_NONE;
+	switch (event->config.select & PMC_SELECT_EVENT) {
+	case 0xb7:
+	case 0xbb:
+		return EXTRA_OFFCORE;
+	case 0x2a:
+	case 0x2b:
+		return recent ? EXTRA_OFFCORE : EXTRA_NONE;
+	case 0xc6:
+		return recent || design >= DESIGN_SKYLAKE ? EXTRA_FRONTEND : EXTRA_NONE;
+	case 0xad:
+	case 0xc2:
+		return recent ? EXTRA_FRONTEND : EXTRA_NONE;
+	default:
+		return EXTRA_NONE;
 	}
-	return false;
-}
-
-/* Cache states are letters, which may also run together: cachestate=mes. */
-static bool add_choices(const struct part *part, struct word given, uint64_t *value)
-{
-	if (part->part != PART_CACHESTATE)
-		return add_choice(part, given, value);
-	for (int i = 0; i < given.length; i++) {
-		if (!add_choice(part, (struct word){ given.text + i, 1 }, value))
-			return false;
-	}
-	return given.length > 0;
-}
-
-int libpmc_parse_part(const struct spec *spec, const struct term *term, enum mask_part which,
-		      uint64_t *bits, uint64_t *value)
-{
-	const struct part *part = &parts[__builtin_ctz(which)];
-	struct word list = term->value, given = { "", 0 };
-	bool valid = list.length > 0;
-
-	*bits = (uint64_t)part->bits << 8;
-	*value = 0;
-	while (valid && libpmc_next_word(&list, part->combines ? '+' : '\0', &given))
-		valid = add_choices(part, given, value);
-	if (valid)
-		return 0;
-	return libpmc_refuse(spec, EINVAL, "'%.*s' is no value of '%.*s', which takes %s of: %s",
-			     WORD(given), WORD(term->key), part->combines ? "any" : "one",
-			     part->choices);
 }
