@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A group of counters, as each backend provides it. Event 0 is instructions. */
+#ifndef GROUP_H
+#define GROUP_H
+
+#include "cost.h"
+
+enum scope {
+	SELF, /* the caller */
+	SELF_RDPMC, /* the caller, ready to be read without a system call */
+	FAMILY, /* the caller, and the threads and children that it starts */
+	ONE_CPU,
+};
+
+struct group;
+
+/* Opens it stopped. Only ONE_CPU uses @cpu. */
+void group_open(struct group *group, int n, enum scope scope, int cpu);
+void group_close(struct group *group);
+
+/*
+ * The rest is inline, in backend.h. @n is the size of the group, and a constant.
+ *
+ *   group_start(group), group_stop(group)
+ *   group_read(group, values, n)          any scope; for SELF_RDPMC only while it is stopped
+ *   group_read_self(group, values, n)     by RDPMC, in code that takes any group
+ *   group_read_inline(group, values, n)   by RDPMC, in code that is unrolled for @n
+ *   group_read_fenced(group, values, n)   the same between LFENCEs
+ *
+ * A read of n events may use all of a values[MAX_EVENTS + 1].
+ */
+#include "backend.h"
+
+/* proof.c: each of these exits unless the counters have really counted. */
+uint64_t instructions_of(const struct group *group);
+void prove_counts(const struct group *group, void (*work)(void), int shares);
+void prove_ignores(const struct group *group, void (*work)(void));
+void prove_start_and_stop(const struct group *group, void (*work)(void), int shares);
+
+/* One share of work. */
+void proof_work(void);
+
+#endif

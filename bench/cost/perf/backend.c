@@ -1,0 +1,58 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Opens and closes a group through perf_event. */
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <sys/user.h>
+
+#include "group.h"
+
+static const int events[MAX_EVENTS] = { PERF_COUNT_HW_INSTRUCTIONS, PERF_COUNT_HW_CPU_CYCLES,
+					PERF_COUNT_HW_BRANCH_INSTRUCTIONS,
+					PERF_COUNT_HW_BRANCH_MISSES };
+
+/* Counts all of @cpu, or the caller if that is -1. */
+int open_event(struct perf_event_attr *attr, int cpu, int leader)
+{
+	int fd;
+
+	attr->size = sizeof(*attr);
+	attr->disabled = leader < 0;
+	fd = syscall(SYS_perf_event_open, attr, cpu < 0 ? 0 : -1, cpu, leader, 0);
+	if (fd < 0)
+		err(1, "perf_event_open");
+	return fd;
+}
+
+static void *map_page(int fd)
+{
+	void *page = mmap(NULL, PAGE_SIZE, PROT_READ, MAP_SHARED, fd, 0);
+
+	if (page == MAP_FAILED)
+		err(1, "mmap");
+	return page;
+}
+
+void group_open(struct group *group, int n, enum scope scope, int cpu)
+{
+	group->n = n;
+	for (int i = 0; i < n; i++) {
+		struct perf_event_attr attr = {
+			.config = events[i],
+			.inherit = scope == FAMILY,
+			.read_format = n > 1 ? PERF_FORMAT_GROUP : 0,
+		};
+
+		group->fds[i] = open_event(&attr, scope == ONE_CPU ? cpu : -1,
+					   i ? group->fds[0] : -1);
+		group->pages[i] = scope == SELF_RDPMC ? map_page(group->fds[i]) : NULL;
+	}
+}
+
+void group_close(struct group *group)
+{
+	for (int i = group->n - 1; i >= 0; i--) {
+		if (group->pages[i])
+			must(munmap(group->pages[i], PAGE_SIZE));
+		must(close(group->fds[i]));
+	}
+}

@@ -1,0 +1,71 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The jobs that run `stat` on a command. */
+#include <math.h>
+
+#include "group.h"
+#include "tool.h"
+
+#define SCRIPT "i=0; while [ $i -lt 1000 ]; do /bin/true; i=$((i + 1)); done"
+#define BACK_TO_BACK(n) ((struct plan){ .runs = (n), .settle_ms = UNHOOK_MS })
+#define COLD ((struct plan){ .runs = 3, .pause_ms = UNHOOK_MS })
+
+static const struct invocation stat_true = {
+	.tool = WORDS(TOOL, "stat"),
+	.command = WORDS("true"),
+	.event = "instructions",
+};
+
+static void stat_without_watchdog(void)
+{
+	struct cost cost = measure_tool(&stat_true, BACK_TO_BACK(100));
+
+	report(cost, "stat");
+	report((struct cost){ .best = NAN, .mean = cost.seconds * 1000, .wrmsrs = NAN },
+	       "stat-100-runs-in-ms");
+	report(measure_tool(&stat_true, COLD), "stat-cold");
+}
+
+JOB("stat", stat_without_watchdog);
+
+static void stat_with_watchdog(void)
+{
+	report(measure_tool(&stat_true, BACK_TO_BACK(10)), "stat-watchdog");
+	report(measure_tool(&stat_true, COLD), "stat-watchdog-cold");
+}
+
+JOB("watchdog", stat_with_watchdog);
+
+/* Each tool must look the name up in its tables. */
+static void stat_named_event(void)
+{
+	const char *event = __builtin_cpu_is("amd") ? AMD_NAMED_EVENT :
+						      "br_inst_retired.all_branches";
+	struct invocation invocation = {
+		.tool = WORDS(TOOL, "stat", "-e", event),
+		.command = WORDS("true"),
+		.event = event,
+	};
+
+	report(measure_tool(&invocation, BACK_TO_BACK(5)), "stat-named-event");
+}
+
+JOB("named", stat_named_event);
+
+static void stat_script(void)
+{
+	struct invocation invocation = {
+		.tool = WORDS(TOOL, "stat"),
+		.command = WORDS("sh", "-c", "true"),
+		.event = "instructions",
+	};
+
+	/* Warms up with a shorter script. */
+	measure_tool(&invocation, (struct plan){ .runs = 1, .settle_ms = UNHOOK_MS });
+	invocation.command = WORDS("sh", "-c", SCRIPT);
+	invocation.no_warm_up = true;
+	/* The shell alone runs fewer. */
+	invocation.least = 1000 * 200000ULL;
+	report(measure_tool(&invocation, BACK_TO_BACK(1)), "stat-1000-commands");
+}
+
+JOB("script", stat_script);

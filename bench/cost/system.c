@@ -1,0 +1,52 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The jobs that count whole CPUs. */
+#include "group.h"
+
+static struct group groups[MAX_CPUS];
+static uint64_t values[MAX_EVENTS + 1];
+
+static void start_and_stop_all(void)
+{
+	for (int i = 0; i < ncpus; i++)
+		group_start(&groups[i]);
+	for (int i = 0; i < ncpus; i++)
+		group_stop(&groups[i]);
+}
+
+static void read_all(void)
+{
+	for (int i = 0; i < ncpus; i++)
+		group_read(&groups[i], values, MAX_EVENTS);
+}
+
+static void count_cpus(int batch)
+{
+	struct cost cost;
+
+	for (int i = 0; i < ncpus; i++)
+		group_open(&groups[i], MAX_EVENTS, ONE_CPU, cpu_number(i));
+
+	cost = measure_call(start_and_stop_all, CALLS(batch));
+	for (int i = 0; i < ncpus; i++)
+		prove_start_and_stop(&groups[i], spin_everywhere, 1);
+	report(cost, "system-start+stop-%d-cpu/4", ncpus);
+
+	cost = measure_call(read_all, CALLS(2 * batch));
+	prove_counts(&groups[ncpus - 1], spin_everywhere, 1);
+	report(cost, "system-read-%d-cpu/4", ncpus);
+}
+
+static void count_one_cpu(void)
+{
+	count_cpus(5000);
+}
+
+JOB("system-1", count_one_cpu);
+
+static void count_many_cpus(void)
+{
+	occupy_cpus(MAX_CPUS);
+	count_cpus(300);
+}
+
+JOB("system-8", count_many_cpus);

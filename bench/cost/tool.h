@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Running pmcctl or perf on a command, and checking what it prints. */
+#ifndef TOOL_H
+#define TOOL_H
+
+#include "cost.h"
+
+#define WORDS(...) ((const char *const[]){ __VA_ARGS__, NULL })
+#define FOUR_EVENTS "instructions,cycles,branches,branch-misses"
+
+struct invocation {
+	const char *const *tool; /* TOOL and its arguments, up to the command */
+	const char *const *command;
+	const struct partner *partner; /* if any, it is on the command's standard streams */
+	const char *event; /* if any, each run must print a count of it */
+	uint64_t least; /* and that count must be over this */
+	bool no_warm_up;
+};
+
+/* The tool's cost beyond that of the bare command; the seconds include the command. */
+struct cost measure_tool(const struct invocation *invocation, struct plan plan);
+
+pid_t spawn(const char *const *words, int errors, const struct partner *partner);
+
+/* The count on this line of `stat`'s table, or 0 if the line is not @event's. */
+uint64_t count_on_line(const char *line, const char *event);
+
+#endif
