@@ -8,7 +8,7 @@
 #ifndef PMCLOG_H
 #define PMCLOG_H
 
-#include <time.h>
+#include <sched.h> /* struct timespec, which C99's <time.h> lacks */
 
 #include <linux/limits.h>
 

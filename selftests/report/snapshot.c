@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * usage: snapshot SAMPLES STACK-BYTES COMMAND...
+ * usage: [SINGLE_STEP=1] snapshot SAMPLES STACK-BYTES COMMAND...
  *
  * Samples a busy command's registers and stack with ptrace, so that tests of unwinding need
  * neither a PMU nor perf_event. Prints a script for mklog.
@@ -82,6 +82,17 @@ static void wait_for_cpu_time(pid_t pid, int64_t nanoseconds)
 	}
 }
 
+static void advance(pid_t pid)
+{
+	if (getenv("SINGLE_STEP")) {
+		ptrace(PTRACE_SINGLESTEP, pid, 0, 0);
+		return;
+	}
+	ptrace(PTRACE_CONT, pid, 0, 0);
+	usleep(500);
+	ptrace(PTRACE_INTERRUPT, pid, 0, 0);
+}
+
 int main(int argc, char **argv)
 {
 	struct user_regs_struct registers;
@@ -102,13 +113,12 @@ int main(int argc, char **argv)
 	}
 	printf("event 1 cycles chain stack\nexec %d %.15s\n", pid, basename(argv[3]));
 	print_mappings(pid);
+	ptrace(PTRACE_INTERRUPT, pid, 0, 0);
 	for (long left = strtol(argv[1], NULL, 0); left > 0; left--) {
-		if (ptrace(PTRACE_INTERRUPT, pid, 0, 0) || waitpid(pid, NULL, 0) < 0 ||
-		    ptrace(PTRACE_GETREGS, pid, 0, &registers))
+		if (waitpid(pid, NULL, 0) < 0 || ptrace(PTRACE_GETREGS, pid, 0, &registers))
 			err(1, "cannot stop %s", argv[3]);
 		print_sample(pid, &registers, strtoul(argv[2], NULL, 0));
-		ptrace(PTRACE_CONT, pid, 0, 0);
-		usleep(500);
+		advance(pid);
 	}
 	return EXIT_SUCCESS;
 }

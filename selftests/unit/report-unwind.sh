@@ -10,15 +10,16 @@ expect_every_stack() {
 	expect_equal '' "$(grep -vE "$1" <<<"$stdout")$stderr"
 }
 
-# Many samples, so that some fall into prologues and epilogues.
-without_frame_pointers() {
-	local bits
+# Once round the program's loop, so through every prologue and epilogue.
+from_every_instruction() {
+	local flags
 
-	for bits in 64 32; do
-		compile "program$bits" "-m$bits" -fomit-frame-pointer
-		snapshot 400 8192 "./program$bits" | record
-		expect_every_stack "^program$bits;_start;.*;main(;work(;hot|;cold)?)?(;__x86.get_pc[^;]*)? "
-		expect_match 'main;work;hot ' "$stdout"
+	for flags in {-m64,-m32}\ -f{,no-}omit-frame-pointer; do
+		# shellcheck disable=SC2086
+		compile stepped $flags
+		SINGLE_STEP=1 snapshot 400 4096 ./stepped | record
+		expect_every_stack '^stepped;_start;.*;main(;work(;hot|;cold)?)?(;__x86.get_pc[^;]*)? '
+		expect_match 'main;work;cold .*main;work;hot ' "$stdout"
 	done
 }
 
@@ -36,7 +37,7 @@ through_the_vdso() {
 	report -s module --no-children
 	expect_match '\[vdso\]' "$stdout"
 	report --folded
-	expect_match 'main;read_clock;clock_gettime;(__vdso_|\[vdso\]\+0x)?' "$stdout"
+	expect_match 'main;read_clock;clock_gettime;(__vdso_|\[vdso\]\+0x)' "$stdout"
 	expect_equal '' "$(grep -F -e '[vdso] ' -e '[vdso];' <<<"$stdout")"
 }
 
@@ -62,5 +63,5 @@ a_missing_binary_is_counted_as_broken() {
 	expect_match 'missing or without unwind tables' "$stderr"
 }
 
-run_cases without_frame_pointers perf_gives_the_same_stacks through_the_vdso debians_gzip \
+run_cases from_every_instruction perf_gives_the_same_stacks through_the_vdso debians_gzip \
 	a_small_copy_is_counted_as_broken a_missing_binary_is_counted_as_broken

@@ -92,4 +92,4 @@ picture.removeAttribute("viewBox");
 picture.setAttribute("width", "100%");
 search.style.display = "inline";
 zoom(zoomed);
-window.onload = () => details.scrollIntoView();
+window.onload = () => window.scrollTo(0, picture.height.baseVal.value);
