@@ -130,15 +130,6 @@ int libpmc_pfm_first_event(const char *table)
 	return -1;
 }
 
-/* A table that was once forced stays "present", but libpfm4 no longer searches it. */
-static bool is_searched(const pfm_pmu_info_t *table)
-{
-	pfm_event_info_t event = { .size = sizeof(event) };
-
-	return pfm.get_event_info(table->first_event, PFM_OS_NONE, &event) == PFM_SUCCESS &&
-	       pfm.find_event(event.name) == table->first_event;
-}
-
 /* A libpfm4 that is newer than our list of models may recognise this machine. */
 static const char *detect(void)
 {
@@ -151,9 +142,10 @@ static const char *detect(void)
 	tried = true;
 	/* perf's tables would read all of tracefs. */
 	restart("LIBPFM_DISABLED_PMUS=perf,unc,rapl,ix86arch");
+	/* The tables that we can name stay "present" once they have been open. */
 	for (int id = 0; !found && id < TABLE_IDS; id++) {
 		if (get_table(id, &info) && info.is_present && info.type == PFM_PMU_TYPE_CORE &&
-		    is_searched(&info))
+		    !libpmc_model_named(word_of(info.name)))
 			found = info.name;
 	}
 	return found;

@@ -32,15 +32,33 @@ char *libpmc_pfm_append(char *end, struct word word)
 	return copy_folded(end, word);
 }
 
+char *libpmc_pfm_spell(char *text, const struct pfm_name *name)
+{
+	/* libpfm4 also searches the tables that were open before. */
+	return stpcpy(stpcpy(stpcpy(text, name->table), "::"), name->event);
+}
+
 static bool may_ask(struct search *search, struct word word)
 {
 	return word.length && word.length < PFM_WORD_MAX - 8 &&
 	       !memchr(word.text, '=', word.length) && ++search->questions <= QUESTIONS_MAX;
 }
 
+static bool lists_mask(const struct search *search, struct word word)
+{
+	pfm_event_attr_info_t mask;
+	int cursor = 0;
+
+	while (libpmc_pfm_next_mask(search->pfm, search->name->index, &cursor, &mask)) {
+		if (word_is(word, mask.name))
+			return true;
+	}
+	return false;
+}
+
 static bool is_mask(struct search *search, struct word word)
 {
-	char question[2 * PFM_WORD_MAX];
+	char question[3 * PFM_WORD_MAX];
 	uint64_t number;
 
 	if (!may_ask(search, word))
@@ -49,20 +67,23 @@ static bool is_mask(struct search *search, struct word word)
 		return true;
 	if (word_is(word, "intx") || word_is(word, "intxcp"))
 		return false;
-	/* The other flags are letters, as some masks are. Only a flag minds a bad value. */
-	stpcpy(libpmc_pfm_append(stpcpy(question, search->name->event), word),
-	       word.length == 1 ? "=z" : "");
+	/* libpfm4's other flags are letters, and two of them are also cache states. */
+	if (word.length == 1 && strchr("ukcthgei", lower(word.text[0])))
+		return strchr("ei", lower(word.text[0])) && lists_mask(search, word);
+	libpmc_pfm_append(libpmc_pfm_spell(question, search->name), word);
 	return search->pfm->find_event(question) >= 0;
 }
 
 static bool find_event(struct search *search, const char *prefix, struct word word)
 {
 	struct pfm_name *name = search->name;
+	char question[2 * PFM_WORD_MAX];
 
 	if (!may_ask(search, word))
 		return false;
 	copy_folded(stpcpy(name->event, prefix), word);
-	name->index = search->pfm->find_event(name->event);
+	libpmc_pfm_spell(question, name);
+	name->index = search->pfm->find_event(question);
 	return name->index >= 0;
 }
 
@@ -177,8 +198,8 @@ static bool take_listed_masks(struct search *search, enum unit unit)
 	return true;
 }
 
-int libpmc_pfm_split(const struct pfm *pfm, const struct spec *spec, enum unit unit,
-		     struct pfm_name *name)
+int libpmc_pfm_split(const struct pfm *pfm, const struct spec *spec,
+		     const struct pfm_table *table, struct pfm_name *name)
 {
 	struct pfm_name attempt;
 	struct search search = { pfm, spec, &attempt, 0 };
@@ -188,10 +209,10 @@ int libpmc_pfm_split(const struct pfm *pfm, const struct spec *spec, enum unit u
 	while (next_piece(spec->path, &piece)) {
 		bool taken;
 
-		attempt = (struct pfm_name){ .used_terms = terms_of(spec, piece) };
-		if (!is_event(&search, unit, piece))
+		attempt = (struct pfm_name){ .table = table->name, .used_terms = terms_of(spec, piece) };
+		if (!is_event(&search, table->unit, piece))
 			continue;
-		taken = take_masks(&search, piece.length) && take_listed_masks(&search, unit);
+		taken = take_masks(&search, piece.length) && take_listed_masks(&search, table->unit);
 		if (taken || ret == NOT_FOUND)
 			*name = attempt;
 		if (taken)

@@ -47,7 +47,8 @@ static int no_such_mask(const struct lookup *lookup)
 
 static int encode(const struct lookup *lookup, const char *raw_mask, struct pmc_config *config)
 {
-	char text[PFM_WORD_MAX * (PFM_MASKS_MAX + 2)], *end = stpcpy(text, lookup->name.event);
+	char text[PFM_WORD_MAX * (PFM_MASKS_MAX + 3)];
+	char *end = libpmc_pfm_spell(text, &lookup->name);
 	uint64_t codes[8] = { 0 };
 	pfm_pmu_encode_arg_t arg = { .codes = codes, .count = ARRAY_SIZE(codes), .size = sizeof(arg) };
 	int ret;
@@ -163,7 +164,7 @@ int libpmc_pfm_find(const struct spec *spec, const struct target *target, struct
 		lookup.pfm = libpmc_pfm_open(tables[i].name);
 		if (!lookup.pfm)
 			break;
-		ret = libpmc_pfm_split(lookup.pfm, spec, tables[i].unit, &lookup.name);
+		ret = libpmc_pfm_split(lookup.pfm, spec, &tables[i], &lookup.name);
 		if (ret == NOT_FOUND)
 			continue;
 		event->unit = tables[i].unit;
@@ -178,10 +179,11 @@ const char *libpmc_pfm_find_elsewhere(const struct spec *spec, const struct targ
 	struct pfm_name name;
 
 	while ((model = libpmc_next_model(model))) {
+		const struct pfm_table table = { model->name, UNIT_IAP };
 		const struct pfm *pfm = libpmc_pfm_open(model->name);
 
 		if (pfm && model != libpmc_model(target) &&
-		    !libpmc_pfm_split(pfm, spec, UNIT_IAP, &name))
+		    !libpmc_pfm_split(pfm, spec, &table, &name))
 			return model->name;
 	}
 	return NULL;

@@ -47,6 +47,7 @@ bool libpmc_pfm_next_mask(const struct pfm *pfm, int index, int *cursor,
 
 /* A spec's name in libpfm4's terms. */
 struct pfm_name {
+	const char *table;
 	int index;
 	char event[PFM_WORD_MAX];
 	int nmasks;
@@ -56,8 +57,10 @@ struct pfm_name {
 };
 
 /* Splits the spec's name into an event of the open table and unit masks. Sets no message. */
-int libpmc_pfm_split(const struct pfm *pfm, const struct spec *spec, enum unit unit,
-		     struct pfm_name *name);
+int libpmc_pfm_split(const struct pfm *pfm, const struct spec *spec,
+		     const struct pfm_table *table, struct pfm_name *name);
+/* Writes "TABLE::EVENT", and returns its end. */
+char *libpmc_pfm_spell(char *text, const struct pfm_name *name);
 /* Appends ":WORD" at @end, with the separators that libpfm4 knows. Returns the new end. */
 char *libpmc_pfm_append(char *end, struct word word);
 
