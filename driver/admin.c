@@ -194,10 +194,14 @@ static void describe_rows(struct pmc_info *rows, unsigned int cpu, bool privileg
 		bool visible = privileged || uid_eq(group->owner->uid, current_euid());
 
 		for (unsigned int i = 0; i < group->npmcs; i++) {
+			const struct pmc *pmc = &group->pmcs[i];
 			int index = locate(group, i, cpu);
 
-			if (index >= 0)
-				describe_holder(&rows[index], group, &group->pmcs[i], visible);
+			if (index < 0)
+				continue;
+			describe_holder(&rows[index], group, pmc, visible);
+			if (pmc->needs[0].paired)
+				describe_holder(&rows[index + 1], group, pmc, visible);
 		}
 		cond_resched();
 	}
