@@ -116,7 +116,8 @@ static int narrow(const struct spec *spec, const struct scope *scope, struct tar
 		return 0;
 	if (!machine->out_ncore_types)
 		return libpmc_refuse(spec, ENODEV, "%s", pmc_explain(machine->out_reason));
-	return libpmc_refuse(spec, EINVAL, "this CPU has no '%s' counters; `pmcctl info` shows its own",
+	return libpmc_refuse(spec, EINVAL,
+			     "this CPU has no '%s' counters; `pmcctl info` shows its own",
 			     scope->name);
 }
 

@@ -63,7 +63,7 @@ enum design {
 
 /* One type of core of one CPU. */
 struct model {
-	const char *name;   /* libpfm4's */
+	const char *name; /* libpfm4's */
 	const char *uncore; /* libpfm4's name for its UCP or L3 events, or NULL */
 	enum pmc_cputype cputype;
 	enum design design;
@@ -78,8 +78,8 @@ struct model {
 struct target {
 	const struct pmc_op_getcpuinfo *machine;
 	const struct model *named; /* from --cpu; NULL for this machine */
-	unsigned int core_type;	   /* an index into the machine's */
-	unsigned int units;	   /* where a name is looked for */
+	unsigned int core_type; /* an index into the machine's */
+	unsigned int units; /* where a name is looked for */
 };
 
 /* hwpmc's names for the parts of a unit mask. */
@@ -98,8 +98,8 @@ struct event {
 	enum unit unit;
 	struct pmc_config config;
 	uint32_t tag;
-	uint64_t settled;    /* select bits that the spec has given a value */
-	bool extra_settled;  /* likewise for the extra register */
+	uint64_t settled; /* select bits that the spec has given a value */
+	bool extra_settled; /* likewise for the extra register */
 	uint64_t used_terms; /* terms of the spec that were part of the name */
 };
 

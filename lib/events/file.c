@@ -82,7 +82,8 @@ static int choose(const char *path)
 	int ret = path ? read_path(path, &list) : 0;
 
 	if (!ret && path && !list.n)
-		ret = libpmc_fail(EINVAL, "%s: it has no events; name one CPU's JSON file or folder", path);
+		ret = libpmc_fail(EINVAL,
+				  "%s: it has no events; name one CPU's JSON file or folder", path);
 	discard(ret ? &list : &current);
 	if (!ret) {
 		current = list;
@@ -179,8 +180,10 @@ static int translate(const struct spec *spec, const struct target *target,
 	const char *misfit;
 
 	if (entry->foreign_unit)
-		return libpmc_refuse(spec, EINVAL, "it is of the unit '%.32s', which pmc does not drive; use perf",
-				     entry->foreign_unit);
+		return libpmc_refuse(
+			spec, EINVAL,
+			"it is of the unit '%.32s', which pmc does not drive; use perf",
+			entry->foreign_unit);
 	if (entry->msr == MSR_LOAD_LATENCY)
 		return libpmc_refuse(spec, EINVAL, NEEDS_PEBS);
 	if (!drives_msr(entry->msr))
@@ -188,7 +191,8 @@ static int translate(const struct spec *spec, const struct target *target,
 				     (uintmax_t)entry->msr);
 	misfit = compose(entry, target, event);
 	if (misfit)
-		return libpmc_refuse(spec, EINVAL, "its %s does not fit this CPU; is the event file for another?",
+		return libpmc_refuse(spec, EINVAL,
+				     "its %s does not fit this CPU; is the event file for another?",
 				     misfit);
 	event->tag = libpmc_tag(entry->name);
 	return 0;
@@ -229,8 +233,8 @@ int libpmc_file_walk(const struct target *target, const struct walker *walker)
 		const struct file_event *entry = &current.events[i];
 		struct listing listing = { .name = entry->name, .description = entry->description };
 
-		if (applies(entry, target, other) && !entry->foreign_unit && drives_msr(entry->msr) &&
-		    !compose(entry, target, &listing.event) &&
+		if (applies(entry, target, other) && !entry->foreign_unit &&
+		    drives_msr(entry->msr) && !compose(entry, target, &listing.event) &&
 		    BIT(listing.event.unit) & libpmc_units_present(target))
 			ret = walker->visit(&listing, target, walker->data);
 	}

@@ -21,7 +21,10 @@ static const struct {
 	[GENERIC_BUS_CYCLES] = { 0x013c, ARCH_REF },
 };
 
-#define NAME(name, unit, code, description) { name, sizeof(name) - 1, unit, code, description }
+#define NAME(name, unit, code, description)                     \
+	{                                                       \
+		name, sizeof(name) - 1, unit, code, description \
+	}
 #define CORE(name, id, description) NAME(name, UNIT_IAP, GENERIC_##id, description)
 #define SOFT(name, id, description) NAME(name, UNIT_SOFT, PMC_SOFT_##id, description)
 
@@ -44,7 +47,8 @@ const struct generic_name libpmc_generic_names[] = {
 	SOFT("page-faults", PAGE_FAULTS, "Page faults"),
 	SOFT("faults", PAGE_FAULTS, NULL),
 	NAME("tsc", UNIT_TSC, 0, "The time-stamp counter"),
-	CORE("cache-references", CACHE_REFERENCES, "Cache requests: last level on Intel, L2 on AMD"),
+	CORE("cache-references", CACHE_REFERENCES,
+	     "Cache requests: last level on Intel, L2 on AMD"),
 	CORE("cache-misses", CACHE_MISSES, "Cache misses: last level on Intel, L2 on AMD"),
 	CORE("llc-reference", LLC_REFERENCES, "Requests to the last-level cache"),
 	CORE("llc-references", LLC_REFERENCES, NULL),

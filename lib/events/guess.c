@@ -40,7 +40,8 @@ void libpmc_guess(struct guesses *guesses, const char *event, const char *name)
 	char whole[GUESS_LENGTH];
 	int edits;
 
-	if (snprintf(whole, sizeof(whole), "%s%s%s", event, *event ? "." : "", name) >= GUESS_LENGTH)
+	if (snprintf(whole, sizeof(whole), "%s%s%s", event, *event ? "." : "", name) >=
+	    GUESS_LENGTH)
 		return;
 	/* A word that stops at a separator, as in "stalled-cycles", is as near as any typo. */
 	edits = distance(guesses->word, word_of(whole), limit);

@@ -104,7 +104,8 @@ int libpmc_own_walk(const struct target *target, const struct walker *walker)
 
 	for (int i = 0; i < n; i++) {
 		for (const struct own_event *own = tables[i]; !ret && own->name; own++) {
-			struct listing listing = { own->name, own->description, event_of(own), 0, NULL };
+			struct listing listing = { own->name, own->description, event_of(own), 0,
+						   NULL };
 
 			ret = walker->visit(&listing, target, walker->data);
 		}

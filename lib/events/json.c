@@ -51,12 +51,15 @@ static int load_jansson(const char *path)
 		json.get = dlsym(library, "json_object_get");
 		json.string = dlsym(library, "json_string_value");
 		json.number = dlsym(library, "json_number_value");
-		loaded = json.loadb && json.destroy && json.at && json.get && json.string && json.number;
+		loaded = json.loadb && json.destroy && json.at && json.get && json.string &&
+			 json.number;
 	}
 	if (loaded)
 		return 0;
-	return libpmc_fail(ELIBACC, "%s: event files need Jansson, so install it (Debian: apt install libjansson4)",
-			   path);
+	return libpmc_fail(
+		ELIBACC,
+		"%s: event files need Jansson, so install it (Debian: apt install libjansson4)",
+		path);
 }
 
 /* Jansson keeps no positions, so count how often the key has come up before. */
@@ -109,7 +112,8 @@ static int parse_list(struct word list, uint64_t *numbers)
 	int n = 0;
 
 	while (libpmc_next_word(&list, ',', &item)) {
-		if (n == LIST_MAX || snprintf(text, sizeof(text), "%.*s", WORD(item)) >= (int)sizeof(text) ||
+		if (n == LIST_MAX ||
+		    snprintf(text, sizeof(text), "%.*s", WORD(item)) >= (int)sizeof(text) ||
 		    !libpmc_parse_number(stripped(text), 10, &numbers[n++]))
 			return -1;
 	}
@@ -131,7 +135,8 @@ static int numbers_of(const struct reader *reader, const char *key, uint64_t *nu
 		return 1;
 	if (json_is_string(value)) {
 		n = parse_list(text, numbers);
-	} else if (json_is_number(value) && json.number(value) >= 0 && json.number(value) < 0x1p53) {
+	} else if (json_is_number(value) && json.number(value) >= 0 &&
+		   json.number(value) < 0x1p53) {
 		numbers[0] = (uint64_t)json.number(value);
 		n = (double)numbers[0] == json.number(value) ? 1 : -1;
 	}
@@ -152,7 +157,9 @@ static int number_of(const struct reader *reader, const char *key, uint64_t max,
 static int rows_of(const struct reader *reader, const char *key, uint32_t *rows)
 {
 	uint64_t numbers[LIST_MAX];
-	int n = libpmc_starts_with(string_of(reader, key), "Fixed") ? 0 : numbers_of(reader, key, numbers);
+	int n = libpmc_starts_with(string_of(reader, key), "Fixed") ?
+			0 :
+			numbers_of(reader, key, numbers);
 
 	for (int i = 0; i < n; i++) {
 		if (numbers[i] >= 64)
@@ -175,7 +182,8 @@ static void give_fixed_code(const struct reader *reader, struct file_event *even
 		{ "CPU_CLK_UNHALTED.REF", 0x0300 },  { "CPU_CLK_UNHALTED.REF_TSC", 0x0300 },
 	};
 
-	if (event->fields[FIELD_EVENT] && !libpmc_starts_with(string_of(reader, "Counter"), "Fixed"))
+	if (event->fields[FIELD_EVENT] &&
+	    !libpmc_starts_with(string_of(reader, "Counter"), "Fixed"))
 		return;
 	for (size_t i = 0; i < ARRAY_SIZE(events); i++) {
 		if (!word_is(word_of(event->name), events[i].name))
@@ -278,14 +286,16 @@ int libpmc_parse_events(const char *path, const char *text, size_t size, struct 
 		return -1;
 	root = json.loadb(text, size, 0, &error);
 	if (!root)
-		return libpmc_fail(EINVAL, "%s:%d: not valid JSON: %s", path, error.line, error.text);
+		return libpmc_fail(EINVAL, "%s:%d: not valid JSON: %s", path, error.line,
+				   error.text);
 	reader.array = json_is_array(root) ? root : json.get(root, "Events");
 	/* Both formats keep metrics and other records beside the events. */
 	for (; !ret && (reader.object = json.at(reader.array, reader.index)); reader.index++) {
 		if (json.get(reader.object, "EventName"))
 			ret = read_event(&reader, list);
 		else if (json.get(reader.object, "EventCode"))
-			ret = bad_value(&reader, "EventCode", "belongs to an event without an EventName");
+			ret = bad_value(&reader, "EventCode",
+					"belongs to an event without an EventName");
 	}
 	json.destroy(root);
 	return ret;

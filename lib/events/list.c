@@ -41,12 +41,15 @@ static int copy_event(const struct listing *listing, const struct target *target
 		return libpmc_fail(ENOMEM, "out of memory");
 	snapshot->events = info;
 	libpmc_list_qualifiers(target, &listing->event, qualifiers);
-	if (asprintf(&strings, "%s%c%s%c%s", listing->name, 0, qualifiers, 0, listing->description) < 0)
+	if (asprintf(&strings, "%s%c%s%c%s", listing->name, 0, qualifiers, 0,
+		     listing->description) < 0)
 		return libpmc_fail(ENOMEM, "out of memory");
 
 	/* Only libpfm4's events have masks, and those last. */
 	info += snapshot->n++;
-	*info = (struct pmc_event_info){ .name = strings, .nmasks = listing->nmasks, .masks = listing->masks };
+	*info = (struct pmc_event_info){ .name = strings,
+					 .nmasks = listing->nmasks,
+					 .masks = listing->masks };
 	info->qualifiers = strings + strlen(strings) + 1;
 	info->description = info->qualifiers + strlen(qualifiers) + 1;
 	libpmc_class_of(listing->event.unit, &info->class_id, &info->subclass);
@@ -115,7 +118,8 @@ static int gather_fixed(struct gathering *gathering)
 
 	for (size_t i = 0; machine && i < ARRAY_SIZE(names); i++) {
 		if (machine->out_core_types[0].rows & PMC_ROW_FIXED(i))
-			gather(&(struct pmc_event_info){ .name = names[i], .class_id = PMC_CLASS_IAF },
+			gather(&(struct pmc_event_info){ .name = names[i],
+							 .class_id = PMC_CLASS_IAF },
 			       gathering);
 	}
 	return machine ? 0 : -1;

@@ -4,12 +4,27 @@
 
 #include "events.h"
 
-#define INTEL(name, uncore, cputype, design, ...) \
-	{ name, uncore, PMC_CPU_INTEL_##cputype, DESIGN_##design, 6, { __VA_ARGS__ } }
-#define UNNUMBERED(name, design, ...) \
-	{ name, NULL, PMC_CPU_GENERIC, DESIGN_##design, 6, { __VA_ARGS__ } }
-#define AMD(name, uncore, design, family, first, last) \
-	{ "amd64_" name, uncore, PMC_CPU_AMD_K8, DESIGN_##design, family, { first, last } }
+#define INTEL(name, uncore, cputype, design, ...)                          \
+	{                                                                  \
+		name, uncore, PMC_CPU_INTEL_##cputype, DESIGN_##design, 6, \
+		{                                                          \
+			__VA_ARGS__                                        \
+		}                                                          \
+	}
+#define UNNUMBERED(name, design, ...)                            \
+	{                                                        \
+		name, NULL, PMC_CPU_GENERIC, DESIGN_##design, 6, \
+		{                                                \
+			__VA_ARGS__                              \
+		}                                                \
+	}
+#define AMD(name, uncore, design, family, first, last)                          \
+	{                                                                       \
+		"amd64_" name, uncore, PMC_CPU_AMD_K8, DESIGN_##design, family, \
+		{                                                               \
+			first, last                                             \
+		}                                                               \
+	}
 
 /* The first match wins. A hybrid CPU's E core follows its P core. */
 static const struct model models[] = {
@@ -61,14 +76,16 @@ static const struct model models[] = {
 	AMD("fam16h", NULL, K8, 0x16, 0x00, 0xff),
 	AMD("fam17h_zen1", NULL, ZEN1, 0x17, 0x00, 0x2f),
 	AMD("fam17h_zen2", NULL, ZEN2, 0x17, 0x30, 0xff),
-	AMD("fam17h", NULL, ZEN1, 0x18, 0x00, 0xff),
+	AMD("fam17h_zen1", NULL, ZEN1, 0x18, 0x00, 0xff),
 	AMD("fam19h_zen4", NULL, ZEN4, 0x19, 0x10, 0x1f),
 	AMD("fam19h_zen4", NULL, ZEN4, 0x19, 0x60, 0xff),
 	AMD("fam19h_zen3", "amd64_fam19h_zen3_l3", ZEN2, 0x19, 0x00, 0x5f),
 	AMD("fam1ah_zen5", "amd64_fam1ah_zen5_l3", ZEN4, 0x1a, 0x00, 0xff),
 };
 
-static const struct model other_intel = { "ix86arch", NULL, PMC_CPU_GENERIC, DESIGN_UNKNOWN, 6, {} };
+static const struct model other_intel = {
+	"ix86arch", NULL, PMC_CPU_GENERIC, DESIGN_UNKNOWN, 6, {}
+};
 static const struct model other_amd = AMD("other", NULL, UNKNOWN, 0, 0, 0);
 
 static bool describes(const struct model *model, const struct pmc_op_getcpuinfo *machine)

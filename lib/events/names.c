@@ -7,7 +7,10 @@ struct name {
 	const char *text;
 };
 
-#define NAMED(prefix, suffix) { prefix##suffix, #suffix }
+#define NAMED(prefix, suffix)           \
+	{                               \
+		prefix##suffix, #suffix \
+	}
 
 static const struct name capabilities[] = {
 	NAMED(PMC_CAP_, INTERRUPT), NAMED(PMC_CAP_, USER),	NAMED(PMC_CAP_, SYSTEM),

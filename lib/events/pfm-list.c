@@ -39,7 +39,8 @@ static bool list_event(const struct pfm *pfm, int index, enum unit unit, struct 
 	listing->event.unit = unit == UNIT_UCP && info.code == 0xff ? UNIT_UCF : unit;
 	listing->event.config.select = info.code;
 	while (libpmc_pfm_next_mask(pfm, index, &cursor, &mask))
-		masks[listing->nmasks++] = (struct pmc_mask_info){ mask.name, mask.desc, mask.is_dfl };
+		masks[listing->nmasks++] = (struct pmc_mask_info){ mask.name, mask.desc,
+								   mask.is_dfl };
 	return true;
 }
 

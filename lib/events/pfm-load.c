@@ -72,13 +72,16 @@ static int load(void)
 	/* A static program has no namespaces, but what it loads gets its own C library anyway. */
 	library = dlmopen(is_static() ? LM_ID_BASE : LM_ID_NEWLM, LIBRARY, RTLD_LAZY);
 	if (!library)
-		return libpmc_fail(ENOPKG, "the CPU's own names need libpfm4, so install it (Debian: apt install libpfm4): %s",
-				   dlerror());
+		return libpmc_fail(
+			ENOPKG,
+			"the CPU's own names need libpfm4, so install it (Debian: apt install libpfm4): %s",
+			dlerror());
 	loaded = bind_all(library);
 	if (loaded)
 		return 0;
 	dlclose(library);
-	return libpmc_fail(ENOPKG, "%s is not the libpfm4 that names need; install it again", LIBRARY);
+	return libpmc_fail(ENOPKG, "%s is not the libpfm4 that names need; install it again",
+			   LIBRARY);
 }
 
 /* With @setting as libpfm4's whole environment, which it keeps pointers into. */
@@ -164,6 +167,7 @@ int libpmc_pfm_tables(const struct target *target, struct pfm_table *tables)
 	if (wants(target, core_unit(target)) && strcmp(core, "ix86arch") != 0)
 		tables[n++] = (struct pfm_table){ core, core_unit(target) };
 	if (model->uncore && target->units & UNITS_UNCORE)
-		tables[n++] = (struct pfm_table){ model->uncore, is_amd(target) ? UNIT_L3 : UNIT_UCP };
+		tables[n++] = (struct pfm_table){ model->uncore,
+						  is_amd(target) ? UNIT_L3 : UNIT_UCP };
 	return n;
 }

@@ -198,8 +198,8 @@ static bool take_listed_masks(struct search *search, enum unit unit)
 	return true;
 }
 
-int libpmc_pfm_split(const struct pfm *pfm, const struct spec *spec,
-		     const struct pfm_table *table, struct pfm_name *name)
+int libpmc_pfm_split(const struct pfm *pfm, const struct spec *spec, const struct pfm_table *table,
+		     struct pfm_name *name)
 {
 	struct pfm_name attempt;
 	struct search search = { pfm, spec, &attempt, 0 };
@@ -209,10 +209,12 @@ int libpmc_pfm_split(const struct pfm *pfm, const struct spec *spec,
 	while (next_piece(spec->path, &piece)) {
 		bool taken;
 
-		attempt = (struct pfm_name){ .table = table->name, .used_terms = terms_of(spec, piece) };
+		attempt = (struct pfm_name){ .table = table->name,
+					     .used_terms = terms_of(spec, piece) };
 		if (!is_event(&search, table->unit, piece))
 			continue;
-		taken = take_masks(&search, piece.length) && take_listed_masks(&search, table->unit);
+		taken = take_masks(&search, piece.length) &&
+			take_listed_masks(&search, table->unit);
 		if (taken || ret == NOT_FOUND)
 			*name = attempt;
 		if (taken)

@@ -24,7 +24,8 @@ static const char *some_masks(const struct lookup *lookup, char *text, size_t si
 			snprintf(text + used, size - used, ", ... (`pmcctl list -v` has all)");
 			break;
 		}
-		used += snprintf(text + used, size - used, "%s%s", used ? ", " : "it has ", mask.name);
+		used += snprintf(text + used, size - used, "%s%s", used ? ", " : "it has ",
+				 mask.name);
 	}
 	return used ? text : "it has none";
 }
@@ -38,7 +39,8 @@ static int no_such_mask(const struct lookup *lookup)
 
 	while (libpmc_pfm_next_mask(lookup->pfm, lookup->name.index, &cursor, &mask))
 		libpmc_guess(&guesses, "", mask.name);
-	libpmc_refuse(lookup->spec, EINVAL, "on this CPU (%s) the event has no unit mask '%.*s'; %s",
+	libpmc_refuse(lookup->spec, EINVAL,
+		      "on this CPU (%s) the event has no unit mask '%.*s'; %s",
 		      libpmc_model(lookup->target)->name, WORD(guesses.word),
 		      guesses.n ? libpmc_advice(&guesses, "") :
 				  some_masks(lookup, masks, sizeof(masks)));
@@ -50,7 +52,9 @@ static int encode(const struct lookup *lookup, const char *raw_mask, struct pmc_
 	char text[PFM_WORD_MAX * (PFM_MASKS_MAX + 3)];
 	char *end = libpmc_pfm_spell(text, &lookup->name);
 	uint64_t codes[8] = { 0 };
-	pfm_pmu_encode_arg_t arg = { .codes = codes, .count = ARRAY_SIZE(codes), .size = sizeof(arg) };
+	pfm_pmu_encode_arg_t arg = { .codes = codes,
+				     .count = ARRAY_SIZE(codes),
+				     .size = sizeof(arg) };
 	int ret;
 
 	for (int i = 0; i < lookup->name.nmasks; i++)
@@ -98,8 +102,9 @@ static int explain(const struct lookup *lookup, int error)
 				     lookup->name.nmasks ? "nother" : "",
 				     some_masks(lookup, masks, sizeof(masks)));
 	if (error == PFM_ERR_FEATCOMB)
-		return libpmc_refuse(lookup->spec, EINVAL,
-				     "these unit masks do not combine; count them as separate events");
+		return libpmc_refuse(
+			lookup->spec, EINVAL,
+			"these unit masks do not combine; count them as separate events");
 	return libpmc_refuse(lookup->spec, EINVAL, "libpfm4 refuses its unit masks: %s",
 			     lookup->pfm->strerror(error));
 }

@@ -57,8 +57,8 @@ struct pfm_name {
 };
 
 /* Splits the spec's name into an event of the open table and unit masks. Sets no message. */
-int libpmc_pfm_split(const struct pfm *pfm, const struct spec *spec,
-		     const struct pfm_table *table, struct pfm_name *name);
+int libpmc_pfm_split(const struct pfm *pfm, const struct spec *spec, const struct pfm_table *table,
+		     struct pfm_name *name);
 /* Writes "TABLE::EVENT", and returns its end. */
 char *libpmc_pfm_spell(char *text, const struct pfm_name *name);
 /* Appends ":WORD" at @end, with the separators that libpfm4 knows. Returns the new end. */

@@ -188,8 +188,9 @@ static const struct qualifier qualifiers[] = {
 	{ "ldlat", 0, UNITS_ALL, needs_pebs, 0 },
 };
 
-#define for_each_qualifier(q) \
-	for (const struct qualifier *q = qualifiers; (q) < qualifiers + ARRAY_SIZE(qualifiers); (q)++)
+#define for_each_qualifier(q)                                                                   \
+	for (const struct qualifier *q = qualifiers; (q) < qualifiers + ARRAY_SIZE(qualifiers); \
+	     (q)++)
 
 static const struct qualifier *find_key(struct word key)
 {

@@ -131,7 +131,8 @@ static int add_list(struct splitter *splitter)
 			return -1;
 		if (*p == '{' || *p == '}')
 			return bad_list(splitter, "a brace is out of place; write {a,b},c");
-		if (*start != '{' && add_event(splitter, word_between(start, p), (struct word){ 0 }, 0))
+		if (*start != '{' &&
+		    add_event(splitter, word_between(start, p), (struct word){ 0 }, 0))
 			return -1;
 		if (!*p)
 			return 0;

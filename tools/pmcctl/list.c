@@ -27,13 +27,16 @@ static error_t parse_names_option(int key, char *arg, struct argp_state *state)
 
 /* The options that list and encode share. Their input is the model's name. */
 const struct argp names_argp = {
-	.options = (const struct argp_option[]){
-		{ "cpu", OPTION_CPU, "MODEL", 0,
-		  "For this CPU, by libpfm4's name (skl, amd64_fam19h_zen4, ...) or coreduo; needs no driver", 0 },
-		{ "events", OPTION_EVENTS, "FILE", 0,
-		  "Also read names from this perfmon or pmu-events JSON file or folder", 0 },
-		{ 0 },
-	},
+	.options =
+		(const struct argp_option[]){
+			{ "cpu", OPTION_CPU, "MODEL", 0,
+			  "For this CPU, by libpfm4's name (skl, amd64_fam19h_zen4, ...) or coreduo; needs no driver",
+			  0 },
+			{ "events", OPTION_EVENTS, "FILE", 0,
+			  "Also read names from this perfmon or pmu-events JSON file or folder",
+			  0 },
+			{ 0 },
+		},
 	.parser = parse_names_option,
 };
 
@@ -73,11 +76,12 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 }
 
 static const struct argp parser = {
-	.options = (const struct argp_option[]){
-		{ "verbose", 'v', NULL, 0, "Show every unit mask, and the qualifiers", 0 },
-		{ "json", 'j', NULL, 0, "Print a JSON array, with all that -v shows", 0 },
-		{ 0 },
-	},
+	.options =
+		(const struct argp_option[]){
+			{ "verbose", 'v', NULL, 0, "Show every unit mask, and the qualifiers", 0 },
+			{ "json", 'j', NULL, 0, "Print a JSON array, with all that -v shows", 0 },
+			{ 0 },
+		},
 	.parser = parse_option,
 	.args_doc = "[PATTERN]",
 	.children = (const struct argp_child[]){ { .argp = &names_argp }, { 0 } },
@@ -191,7 +195,8 @@ static void print_text(const struct request *request, const struct pmc_event_inf
 static int visit(const struct pmc_event_info *event, void *data)
 {
 	struct request *request = data;
-	bool by_itself = holds(request, event->name, true) || holds(request, event->description, false);
+	bool by_itself = holds(request, event->name, true) ||
+			 holds(request, event->description, false);
 	bool shown = by_itself;
 
 	for (int i = 0; !shown && i < event->nmasks; i++)
