@@ -20,6 +20,7 @@ typedef uint32_t pmc_id_t;
 typedef uint64_t pmc_value_t;
 
 #include <pmc-events.h>
+#include <pmc-region.h>
 
 #ifdef __cplusplus
 extern "C" {

@@ -155,7 +155,7 @@ an_unknown_event_gets_one_line() {
 }
 
 too_many_events_get_one_line() {
-	run pmcctl stat -e "$(printf 'r%x0000c0:u,' {1..19})r140000c0:u" echo ran
+	run pmcctl stat --exact -e "$(printf 'r%x0000c0:u,' {1..19})r140000c0:u" echo ran
 	expect_error r10000c0 'fewer|turns'
 }
 

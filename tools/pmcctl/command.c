@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
 #include <signal.h>
+#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
@@ -13,10 +14,55 @@
 #include "pmcctl.h"
 
 #define EXIT_CANNOT_RUN 126
-#define EXIT_NOT_FOUND	127
-#define EXIT_SIGNALED	128
+#define EXIT_NOT_FOUND 127
 
-static volatile sig_atomic_t running_pid;
+static volatile sig_atomic_t running_pid, caught, undelivered;
+
+static void pass_on(int signal, siginfo_t *info, void *context);
+
+/* An ignored SIGCHLD would lose the command's status, and a SIGPIPE our own. */
+static struct {
+	int number;
+	struct sigaction ours, inherited;
+} signals[] = {
+	{ SIGINT, .ours = { .sa_sigaction = pass_on, .sa_flags = SA_SIGINFO | SA_RESTART } },
+	{ SIGTERM, .ours = { .sa_sigaction = pass_on, .sa_flags = SA_SIGINFO | SA_RESTART } },
+	{ SIGCHLD, .ours = { .sa_handler = SIG_DFL } },
+	{ SIGPIPE, .ours = { .sa_handler = SIG_IGN } },
+};
+
+static bool catching;
+
+static void pass_on(int signal, siginfo_t *info, void *context)
+{
+	int saved = errno;
+
+	(void)context;
+	caught = signal;
+	if (!running_pid)
+		undelivered = signal;
+	else if (info->si_code != SI_KERNEL) /* else the terminal has sent it there too */
+		kill(running_pid, signal);
+	errno = saved;
+}
+
+void catch_signals(void)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(signals) && !catching; i++)
+		sigaction(signals[i].number, &signals[i].ours, &signals[i].inherited);
+	catching = true;
+}
+
+int caught_signal(void)
+{
+	return caught;
+}
+
+static void restore_signals(void)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(signals) && catching; i++)
+		sigaction(signals[i].number, &signals[i].inherited, NULL);
+}
 
 void raise_capabilities(void)
 {
@@ -52,6 +98,7 @@ static _Noreturn void run_child(int channel, char **argv)
 	int error;
 	char go;
 
+	restore_signals();
 	/* The end of the stream means that pmcctl has given up. */
 	if (read(channel, &go, 1) != 1)
 		_exit(EXIT_OURS);
@@ -68,6 +115,7 @@ void command_fork(struct command *command, char **argv)
 
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
 		die("cannot create a socket pair: %m");
+	undelivered = 0;
 	*command = (struct command){ .argv = argv, .pid = fork(), .channel = ends[0] };
 	if (command->pid < 0)
 		die("cannot fork: %m");
@@ -76,32 +124,16 @@ void command_fork(struct command *command, char **argv)
 		run_child(ends[1], argv);
 	}
 	close(ends[1]);
-	/* If that were ignored, the kernel would reap the command and lose its status. */
-	signal(SIGCHLD, SIG_DFL);
-}
-
-static void pass_on(int signal, siginfo_t *info, void *context)
-{
-	int saved = errno;
-
-	(void)context;
-	/* The terminal has sent its signal to the command as well. */
-	if (running_pid && info->si_code != SI_KERNEL)
-		kill(running_pid, signal);
-	errno = saved;
 }
 
 void command_release(struct command *command)
 {
-	const struct sigaction action = {
-		.sa_sigaction = pass_on,
-		.sa_flags = SA_SIGINFO | SA_RESTART,
-	};
 	int error;
 
+	catch_signals();
 	running_pid = command->pid;
-	sigaction(SIGINT, &action, NULL);
-	sigaction(SIGTERM, &action, NULL);
+	if (undelivered)
+		kill(command->pid, undelivered);
 	send(command->channel, "", 1, MSG_NOSIGNAL);
 	if (recv(command->channel, &error, sizeof(error), MSG_WAITALL) == sizeof(error)) {
 		command_wait(command);
@@ -119,4 +151,14 @@ int command_wait(struct command *command)
 		die("cannot wait for '%s': %m", command->argv[0]);
 	running_pid = 0;
 	return WIFSIGNALED(status) ? EXIT_SIGNALED + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+int command_run_shell(const char *text)
+{
+	char *argv[] = { "/bin/sh", "-c", (char *)text, NULL };
+	struct command command;
+
+	command_fork(&command, argv);
+	command_release(&command);
+	return command_wait(&command);
 }

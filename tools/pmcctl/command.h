@@ -6,6 +6,8 @@
 #include <sys/resource.h>
 #include <sys/types.h>
 
+#define EXIT_SIGNALED 128
+
 struct command {
 	char **argv;
 	pid_t pid;
@@ -16,12 +18,24 @@ struct command {
 /* Puts CAP_PERFMON into effect if we were given it only as permitted. */
 void raise_capabilities(void);
 
+/*
+ * From now on INT and TERM go on to the command that is running, if any, and do not end pmcctl.
+ * Commands still get the dispositions that pmcctl was started with.
+ */
+void catch_signals(void);
+
+/* The last of those that came, or zero. */
+int caught_signal(void);
+
 void command_fork(struct command *command, char **argv);
 
-/* Lets it exec. Exits with 126 or 127 if it cannot. */
+/* Catches signals, and lets it exec. Exits with 126 or 127 if it cannot. */
 void command_release(struct command *command);
 
 /* Returns its exit status, or 128 plus the signal that killed it. */
 int command_wait(struct command *command);
+
+/* All three steps, for a shell command that is not measured. */
+int command_run_shell(const char *text);
 
 #endif
