@@ -223,10 +223,9 @@ static enum pmclog_state read_file_header(struct log_reader *r)
 	enum pmclog_state state;
 	struct cursor c;
 
-	state = libpmc_input_peek(r, sizeof(header), &c);
+	state = libpmc_input_peek_copy(r, &header, sizeof(header));
 	if (state != PMCLOG_OK)
 		return state;
-	cursor_copy(&c, &header, sizeof(header));
 	if (header.data.offset < sizeof(header) || header.data.offset > PREAMBLE_MAX)
 		return libpmc_log_damaged(r, offsetof(struct log_file_header, data),
 					  "the data have an impossible offset");
@@ -252,12 +251,10 @@ static enum pmclog_state read_either_header(struct log_reader *r)
 {
 	struct log_pipe_header header;
 	enum pmclog_state state;
-	struct cursor c;
 
-	state = libpmc_input_peek(r, sizeof(header), &c);
+	state = libpmc_input_peek_copy(r, &header, sizeof(header));
 	if (state != PMCLOG_OK)
 		return state;
-	cursor_copy(&c, &header, sizeof(header));
 	if (header.magic == bswap_64(LOG_MAGIC))
 		return libpmc_log_fail(r, ENOTSUP, "the log is from a big-endian machine");
 	if (header.magic != LOG_MAGIC)

@@ -99,6 +99,16 @@ enum pmclog_state libpmc_input_peek(struct log_reader *r, size_t size, struct cu
 	return PMCLOG_OK;
 }
 
+/* The same, into a struct of the caller's. */
+enum pmclog_state libpmc_input_peek_copy(struct log_reader *r, void *to, size_t size)
+{
+	struct cursor bytes = {};
+	enum pmclog_state state = libpmc_input_peek(r, size, &bytes);
+
+	cursor_copy(&bytes, to, size);
+	return state;
+}
+
 void libpmc_input_skip(struct log_input *in, uint64_t size)
 {
 	in->offset += size;

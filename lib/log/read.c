@@ -93,10 +93,9 @@ static enum pmclog_state take_record(struct log_reader *r)
 	r->whole_end = r->input.offset;
 	if (r->input.offset == r->data_end)
 		return PMCLOG_EOF;
-	state = libpmc_input_peek(r, sizeof(header), &bytes);
+	state = libpmc_input_peek_copy(r, &header, sizeof(header));
 	if (state != PMCLOG_OK)
 		return state;
-	cursor_copy(&bytes, &header, sizeof(header));
 	fault = framing_fault(r, &header);
 	if (fault)
 		return r->open_ended ? PMCLOG_EOF : libpmc_log_damaged(r, r->input.offset, fault);

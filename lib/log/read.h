@@ -148,6 +148,7 @@ enum pmclog_state libpmc_log_no_memory(struct log_reader *r);
 /* read-input.c */
 void libpmc_input_open(struct log_input *in, int fd);
 enum pmclog_state libpmc_input_peek(struct log_reader *r, size_t size, struct cursor *bytes);
+enum pmclog_state libpmc_input_peek_copy(struct log_reader *r, void *to, size_t size);
 void libpmc_input_skip(struct log_input *in, uint64_t size);
 enum pmclog_state libpmc_input_load(struct log_reader *r, struct log_section section, char **copy);
 

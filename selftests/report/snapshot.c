@@ -56,7 +56,7 @@ static void print_sample(pid_t pid, const struct user_regs_struct *r, size_t siz
 	const uint64_t registers[] = { r->rax, r->rbx, r->rcx,	  r->rdx, r->rsi, r->rdi, r->rbp,
 				       r->rsp, r->rip, r->eflags, r->cs,  r->ss,  r->r8,  r->r9,
 				       r->r10, r->r11, r->r12,	  r->r13, r->r14, r->r15 };
-	char stack[16384];
+	char stack[16384] = {};
 	struct iovec here = { stack, size < sizeof(stack) ? size : sizeof(stack) };
 	struct iovec there = { (void *)r->rsp, here.iov_len };
 	ssize_t copied = process_vm_readv(pid, &here, 1, &there, 1, 0);

@@ -48,25 +48,29 @@ const struct mapping *space_find(const struct space *space, uint64_t address)
 /* Spaces never change: this makes a new one, with what @added leaves of the old mappings. */
 static void add_mapping(struct space **slot, struct mapping added)
 {
-	const GArray *old = (*slot)->mappings;
-	GArray *mappings = g_array_sized_new(false, false, sizeof(added), old->len + 2);
+	const struct mapping *old = (const struct mapping *)(*slot)->mappings->data;
+	const size_t count = (*slot)->mappings->len;
+	GArray *mappings = g_array_sized_new(false, false, sizeof(added), count + 2);
+	size_t below = 0, above;
+	struct mapping *cut;
 
-	for (size_t i = 0; i < old->len; i++) {
-		struct mapping below = g_array_index(old, struct mapping, i);
+	while (below < count && old[below].start < added.start)
+		below++;
+	above = below ? below - 1 : 0;
+	while (above < count && old[above].end <= added.end)
+		above++;
 
-		below.end = MIN(below.end, added.start);
-		if (below.start < below.end)
-			g_array_append_val(mappings, below);
-	}
+	g_array_append_vals(mappings, old, below);
 	g_array_append_val(mappings, added);
-	for (size_t i = 0; i < old->len; i++) {
-		struct mapping above = g_array_index(old, struct mapping, i);
-		uint64_t start = MAX(above.start, added.end);
-
-		above.offset += start - above.start;
-		above.start = start;
-		if (above.start < above.end)
-			g_array_append_val(mappings, above);
+	if (below) {
+		cut = &g_array_index(mappings, struct mapping, below - 1);
+		cut->end = MIN(cut->end, added.start);
+	}
+	if (above < count) {
+		g_array_append_vals(mappings, old + above, count - above);
+		cut = &g_array_index(mappings, struct mapping, below + 1);
+		cut->offset += MAX(cut->start, added.end) - cut->start;
+		cut->start = MAX(cut->start, added.end);
 	}
 	replace_space(slot, space_new(mappings));
 }
