@@ -4,7 +4,7 @@
 # shellcheck source=selftests/support/shell.sh
 . "$(dirname "$0")/support/shell.sh"
 
-# Some name of the CPU's own that is not the alias of an architectural event.
+# The last name is for the CPUs that libpfm4 does not know.
 a_named_event_counts_as_in_perf() {
 	local name select ours
 
@@ -16,11 +16,20 @@ a_named_event_counts_as_in_perf() {
 	expect_equal "$name:u" "$(field 1 3)"
 	ours=$(field 1 1)
 	((ours > 0)) || fail_case 'nothing was counted'
-	run perf stat -x, -e "$(printf r%x:u $((select & ~0x30000)))" -- ./loop
+	run perf stat --no-scale -x, -e "$(printf r%x:u $((select & ~0x30000)))" -- ./loop
 	# A hybrid CPU has a row for each type of core, and the lab rounds at each start.
 	near "$ours" "$(awk -F, '{ sum += $1 } END { print sum }' <<<"$stderr")" $((ours / 500)) ||
 		fail_case "pmcctl counted $ours"
 }
 
-run_case a_named_event_counts_as_in_perf pmu perf
+a_name_says_that_there_is_no_pmu() {
+	run pmcctl stat -e uops_retired.any -- ./loop
+	expect_error 'uops_retired.any' 'PMU'
+}
+
+if have_pmu; then
+	run_case a_named_event_counts_as_in_perf perf
+else
+	run_case a_name_says_that_there_is_no_pmu
+fi
 finish

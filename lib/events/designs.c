@@ -5,24 +5,22 @@
  */
 #include "generic.h"
 
-/* A code of zero says that the design lacks the event. */
+/* A cache event's misses follow its accesses. A code of zero says that the design lacks it. */
 struct code {
 	uint8_t id;
-	uint32_t select;
-	uint64_t extra;
+	uint32_t select[2];
+	uint64_t extra[2];
 };
 
 /* Stands for the design's own offcore response event. */
 #define OFFCORE_CODE 0x01b7
 
 /* clang-format off */
-#define EVENT(id, select) { GENERIC_##id, select, 0 }
-#define CACHE(cache, op, access, miss) \
-	{ CACHE_EVENT(CACHE_##cache, OP_##op, RESULT_ACCESS), access, 0 }, \
-	{ CACHE_EVENT(CACHE_##cache, OP_##op, RESULT_MISS), miss, 0 }
+#define ACCESSES(cache, op) CACHE_EVENT(CACHE_##cache, OP_##op, RESULT_ACCESS)
+#define EVENT(id, select) { GENERIC_##id, { select }, { 0 } }
+#define CACHE(cache, op, access, miss) { ACCESSES(cache, op), { access, miss }, { 0 } }
 #define OFFCORE(cache, op, access, miss) \
-	{ CACHE_EVENT(CACHE_##cache, OP_##op, RESULT_ACCESS), (access) ? OFFCORE_CODE : 0, access }, \
-	{ CACHE_EVENT(CACHE_##cache, OP_##op, RESULT_MISS), (miss) ? OFFCORE_CODE : 0, miss }
+	{ ACCESSES(cache, op), { OFFCORE_CODE, (miss) ? OFFCORE_CODE : 0 }, { access, miss } }
 /* The cycles without any such event. */
 #define IDLE(select) ((select) | PMC_SELECT_INV | 1 << 24)
 #define DESIGN(codes, base) { codes, ARRAY_SIZE(codes), DESIGN_##base }
@@ -182,7 +180,7 @@ static const struct code broadwell[] = {
 
 static const struct code skylake[] = {
 	EVENT(INTERRUPTS, 0x01cb),
-	{ GENERIC_IC_MISSES, 0x01c6, 0x12 },
+	{ GENERIC_IC_MISSES, { 0x01c6 }, { 0x12 } },
 	CACHE(L1D, LOAD, 0x81d0, 0x0151),
 	CACHE(L1D, STORE, 0x82d0, 0),
 	CACHE(L1I, LOAD, 0, 0x0283),
@@ -201,7 +199,7 @@ static const struct code ice_lake[] = {
 };
 
 static const struct code golden_cove[] = {
-	{ GENERIC_IC_MISSES, 0x01c6, 0x12 },
+	{ GENERIC_IC_MISSES, { 0x01c6 }, { 0x12 } },
 	CACHE(L1D, LOAD, 0x81d0, 0xe124),
 	CACHE(L1D, STORE, 0x82d0, 0),
 	CACHE(L1I, LOAD, 0, 0xe424),
@@ -252,6 +250,7 @@ static const struct code zen2[] = {
 	EVENT(STALLED_BACKEND, 0),
 	EVENT(INTERRUPTS, 0x002c),
 };
+
 /* clang-format on */
 
 /* A design lists only where it differs from its base. */
@@ -299,12 +298,13 @@ static const struct code *find_code(enum design design, enum generic id)
 void libpmc_design_code(const struct target *target, enum generic id, struct pmc_config *config)
 {
 	enum design design = libpmc_model(target)->design;
-	const struct code *code = find_code(design, id);
+	int result = id < GENERIC_CACHE ? 0 : (id - GENERIC_CACHE) % 2;
+	const struct code *code = find_code(design, id - result);
 
 	if (!code)
 		return;
-	config->select = code->select;
-	config->extra = code->extra;
-	if (design == DESIGN_GOLDEN_COVE && code->select == OFFCORE_CODE)
+	config->select = code->select[result];
+	config->extra = code->extra[result];
+	if (design == DESIGN_GOLDEN_COVE && config->select == OFFCORE_CODE)
 		config->select = 0x012a;
 }

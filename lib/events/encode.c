@@ -289,13 +289,13 @@ static int encode_spec(struct spec *spec, struct target *target, struct pmc_even
 	return ret;
 }
 
-int pmc_encode(const char *text, const char *model, struct pmc_event_config *event)
+int pmc_encode(const char *spec, const char *model, struct pmc_event_config *event)
 {
 	struct pmc_op_getcpuinfo imagined;
 	struct target target;
-	struct spec spec;
+	struct spec parsed;
 
-	if (libpmc_parse_spec(text, &spec) || libpmc_find_target(model, &imagined, &target))
+	if (libpmc_parse_spec(spec, &parsed) || libpmc_find_target(model, &imagined, &target))
 		return -1;
-	return encode_spec(&spec, &target, event);
+	return encode_spec(&parsed, &target, event);
 }

@@ -188,7 +188,7 @@ enum extra libpmc_extra_of(const struct target *target, const struct event *even
 /* The enum mask_part that @event takes. */
 unsigned int libpmc_parts_of(const struct target *target, const struct event *event);
 /* The select bits that naming a unit mask with this @code decides. */
-uint64_t libpmc_bits_of_mask(unsigned int parts, uint64_t code);
+uint64_t libpmc_bits_of_mask(unsigned int taken, uint64_t code);
 /* Reads a term such as cachestate=m+e, as the @value of some select @bits. */
 int libpmc_parse_part(const struct spec *spec, const struct term *term, enum mask_part which,
 		      uint64_t *bits, uint64_t *value);

@@ -9,7 +9,7 @@ enum cache { CACHE_L1D, CACHE_L1I, CACHE_LLC, CACHE_DTLB, CACHE_ITLB, CACHE_BRAN
 enum cache_op { OP_LOAD, OP_STORE, OP_PREFETCH };
 enum cache_result { RESULT_ACCESS, RESULT_MISS };
 
-#define CACHE_EVENT(cache, op, result) (GENERIC_CACHE + ((cache)*3 + (op)) * 2 + (result))
+#define CACHE_EVENT(cache, op, result) (GENERIC_CACHE + 6 * (cache) + 2 * (op) + (result))
 
 enum generic {
 	GENERIC_CYCLES,

@@ -86,6 +86,7 @@ static const struct model models[] = {
 static const struct model other_intel = {
 	"ix86arch", NULL, PMC_CPU_GENERIC, DESIGN_UNKNOWN, 6, {}
 };
+
 static const struct model other_amd = AMD("other", NULL, UNKNOWN, 0, 0, 0);
 
 static bool describes(const struct model *model, const struct pmc_op_getcpuinfo *machine)

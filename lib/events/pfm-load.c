@@ -88,7 +88,7 @@ static int load(void)
 static void restart(const char *setting)
 {
 	static char current[PMC_NAME_MAX + sizeof(FORCE)];
-	static char *environment[] = { current, NULL, NULL };
+	static char *environment[3];
 
 	/* A second C library has set up its <ctype.h> tables only in the thread that loaded it. */
 	its_uselocale(LC_GLOBAL_LOCALE);
@@ -96,6 +96,7 @@ static void restart(const char *setting)
 		return;
 	terminate();
 	snprintf(current, sizeof(current), "%s", setting);
+	environment[0] = current;
 	/* A forced name is a prefix, and 32-bit libpfm4 has "coreduo" before "core". */
 	environment[1] = strcmp(setting, FORCE "core") ? NULL : "LIBPFM_DISABLED_PMUS=coreduo";
 	*its_environ = environment;

@@ -188,15 +188,14 @@ static const struct qualifier qualifiers[] = {
 	{ "ldlat", 0, UNITS_ALL, needs_pebs, 0 },
 };
 
-#define for_each_qualifier(q)                                                                   \
-	for (const struct qualifier *q = qualifiers; (q) < qualifiers + ARRAY_SIZE(qualifiers); \
-	     (q)++)
+#define END_OF_QUALIFIERS (qualifiers + ARRAY_SIZE(qualifiers))
 
 static const struct qualifier *find_key(struct word key)
 {
 	if (key.length < 2)
 		return NULL;
-	for_each_qualifier(qualifier) {
+	for (const struct qualifier *qualifier = qualifiers; qualifier < END_OF_QUALIFIERS;
+	     qualifier++) {
 		if (qualifier->key[0] == lower(key.text[0]) && word_is(key, qualifier->key))
 			return qualifier;
 	}
@@ -205,7 +204,8 @@ static const struct qualifier *find_key(struct word key)
 
 static const struct qualifier *find_letter(char letter)
 {
-	for_each_qualifier(qualifier) {
+	for (const struct qualifier *qualifier = qualifiers; qualifier < END_OF_QUALIFIERS;
+	     qualifier++) {
 		if (qualifier->letter == lower(letter))
 			return qualifier;
 	}
@@ -244,7 +244,8 @@ void libpmc_list_qualifiers(const struct target *target, const struct event *eve
 	char *end = text;
 
 	*end = '\0';
-	for_each_qualifier(qualifier) {
+	for (const struct qualifier *qualifier = qualifiers; qualifier < END_OF_QUALIFIERS;
+	     qualifier++) {
 		bool respells = qualifier != qualifiers && qualifier->bits == qualifier[-1].bits &&
 				qualifier->apply == qualifier[-1].apply;
 
@@ -301,7 +302,8 @@ static int refuse_unknown(const struct request *request)
 {
 	struct guesses guesses = { .word = request->term->key };
 
-	for_each_qualifier(qualifier)
+	for (const struct qualifier *qualifier = qualifiers; qualifier < END_OF_QUALIFIERS;
+	     qualifier++)
 		libpmc_guess(&guesses, "", qualifier->key);
 	return libpmc_refuse(request->spec, EINVAL, "'%.*s' is no qualifier; %s",
 			     WORD(request->term->key),

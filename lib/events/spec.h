@@ -16,7 +16,7 @@ struct word {
 	int length;
 };
 
-#define WORD(word) (word).length, (word).text
+#define WORD(piece) ((struct word)(piece)).length, (piece).text
 
 /* What follows the name: a qualifier or a unit mask. */
 struct term {

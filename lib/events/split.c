@@ -37,9 +37,8 @@ static const char *end_of_event(const char *p)
 			in_slashes = !in_slashes;
 		else if (*p == '=' && (p[1] == '\'' || p[1] == '"') && strchr(p + 2, p[1]))
 			p = strchr(p + 2, p[1]);
-		else if (*p == '{' || *p == '}')
-			break;
-		else if (*p == ',' && !in_slashes && !qualifier_follows(p + 1))
+		else if (*p == '{' || *p == '}' ||
+			 (*p == ',' && !in_slashes && !qualifier_follows(p + 1)))
 			break;
 	}
 	return p;

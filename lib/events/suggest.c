@@ -43,8 +43,7 @@ int libpmc_unknown_event(const struct spec *spec, const struct target *target)
 
 	libpmc_lock_catalog();
 	if (!libpmc_pfm_knows(target))
-		advice =
-			"libpfm4 does not know this CPU, so give its JSON events with --events or PMC_EVENTS";
+		advice = "libpfm4 lacks this CPU; give its JSON with --events or PMC_EVENTS";
 	else if (target->units == UNITS_ALL && target->machine->out_ncore_types)
 		elsewhere = libpmc_pfm_find_elsewhere(spec, target);
 	libpmc_unlock_catalog();

@@ -75,7 +75,8 @@ fuzz() {
 
 	mkdir "$scratch/corpus"
 	while read -r _ spec _; do
-		printf '%d%s' $((i % 5)) "$spec" >"$scratch/corpus/$((i++))"
+		printf '%d%s' $((i % 5)) "$spec" >"$scratch/corpus/$i"
+		i=$((i + 1))
 	done < <(grep '^[a-z]' "$data/specs")
 	"$build/selftests/events-fuzzer" -seed=1 -max_len=1100 -max_total_time="${FUZZ_SECONDS:-8}" \
 		-artifact_prefix="$scratch/" "$scratch/corpus"
