@@ -143,7 +143,7 @@ static int narrow_to_table(const struct spec *spec, struct target *target, unsig
 	if (matches)
 		return 0;
 	return libpmc_refuse(spec, EINVAL, "'%.*s' is not this CPU, which is '%s'; drop the prefix",
-			     WORD(spec->pmu), libpmc_model(target)->name);
+			     spec->pmu.length, spec->pmu.text, libpmc_model(target)->name);
 }
 
 static int apply_prefixes(struct spec *spec, struct target *target, unsigned int *core_types)

@@ -113,7 +113,8 @@ static int parse_list(struct word list, uint64_t *numbers)
 
 	while (libpmc_next_word(&list, ',', &item)) {
 		if (n == LIST_MAX ||
-		    snprintf(text, sizeof(text), "%.*s", WORD(item)) >= (int)sizeof(text) ||
+		    snprintf(text, sizeof(text), "%.*s", item.length, item.text) >=
+			    (int)sizeof(text) ||
 		    !libpmc_parse_number(stripped(text), 10, &numbers[n++]))
 			return -1;
 	}

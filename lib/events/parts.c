@@ -124,6 +124,6 @@ int libpmc_parse_part(const struct spec *spec, const struct term *term, enum mas
 	if (valid)
 		return 0;
 	return libpmc_refuse(spec, EINVAL, "'%.*s' is no value of '%.*s', which takes %s of: %s",
-			     WORD(given), WORD(term->key), part->combines ? "any" : "one",
-			     part->choices);
+			     given.length, given.text, term->key.length, term->key.text,
+			     part->combines ? "any" : "one", part->choices);
 }

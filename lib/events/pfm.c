@@ -41,7 +41,7 @@ static int no_such_mask(const struct lookup *lookup)
 		libpmc_guess(&guesses, "", mask.name);
 	libpmc_refuse(lookup->spec, EINVAL,
 		      "on this CPU (%s) the event has no unit mask '%.*s'; %s",
-		      libpmc_model(lookup->target)->name, WORD(guesses.word),
+		      libpmc_model(lookup->target)->name, guesses.word.length, guesses.word.text,
 		      guesses.n ? libpmc_advice(&guesses, "") :
 				  some_masks(lookup, masks, sizeof(masks)));
 	return LACKING;

@@ -27,7 +27,8 @@ struct qualifier {
 
 static int refuse(const struct request *request, const char *cause)
 {
-	return libpmc_refuse(request->spec, EINVAL, "'%.*s' %s", WORD(request->term->whole), cause);
+	return libpmc_refuse(request->spec, EINVAL, "'%.*s' %s", request->term->whole.length,
+			     request->term->whole.text, cause);
 }
 
 /* A bare key means 1, but only where that is the largest value. */
@@ -43,7 +44,7 @@ static int value_of(const struct request *request, uint64_t max, uint64_t *value
 	if (*value <= max)
 		return 0;
 	return libpmc_refuse(request->spec, EINVAL, "'%.*s' is out of range; use 0 to %ju",
-			     WORD(term->whole), (uintmax_t)max);
+			     term->whole.length, term->whole.text, (uintmax_t)max);
 }
 
 static int settle(const struct request *request, uint64_t bits, uint64_t value)
@@ -306,7 +307,7 @@ static int refuse_unknown(const struct request *request)
 	     qualifier++)
 		libpmc_guess(&guesses, "", qualifier->key);
 	return libpmc_refuse(request->spec, EINVAL, "'%.*s' is no qualifier; %s",
-			     WORD(request->term->key),
+			     request->term->key.length, request->term->key.text,
 			     libpmc_advice(&guesses, "`pmcctl list -v` shows an event's own"));
 }
 

@@ -112,7 +112,7 @@ static const char *take_value(struct spec *spec, const char *p, struct term *ter
 	end = strchr(p + 1, *p);
 	if (!end) {
 		libpmc_refuse(spec, EINVAL, "the quote after '%.*s=' is not closed",
-			      WORD(term->key));
+			      term->key.length, term->key.text);
 		return NULL;
 	}
 	term->value = word_between(p + 1, end);
@@ -125,8 +125,8 @@ static const char *take_term(struct spec *spec, const char *p, bool after_colon)
 	struct term term = { .key = trimmed(p, end), .after_colon = after_colon };
 
 	if (!term.key.length) {
-		libpmc_refuse(spec, EINVAL, "a word is missing after '%.*s'",
-			      WORD(word_between(spec->text, p)));
+		libpmc_refuse(spec, EINVAL, "a word is missing after '%.*s'", (int)(p - spec->text),
+			      spec->text);
 		return NULL;
 	}
 	if (spec->nterms == TERMS_MAX) {
@@ -171,8 +171,8 @@ static const char *take_slashes(struct spec *spec, const char *p)
 	if (!p)
 		return NULL;
 	if (*p != '/') {
-		libpmc_refuse(spec, EINVAL, "a '/' is missing after '%.*s'",
-			      WORD(word_between(spec->text, p)));
+		libpmc_refuse(spec, EINVAL, "a '/' is missing after '%.*s'", (int)(p - spec->text),
+			      spec->text);
 		return NULL;
 	}
 	/* perf also takes terms on a plain event: cycles/name=c/. */
@@ -213,8 +213,8 @@ static const char *take_member(struct spec *spec, const char *p)
 	if (!p)
 		return NULL;
 	if (*p != '}') {
-		libpmc_refuse(spec, EINVAL, "a '}' is missing after '%.*s'",
-			      WORD(word_between(spec->text, p)));
+		libpmc_refuse(spec, EINVAL, "a '}' is missing after '%.*s'", (int)(p - spec->text),
+			      spec->text);
 		return NULL;
 	}
 	own_terms = spec->nterms;

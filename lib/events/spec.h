@@ -10,13 +10,11 @@
 
 #define TERMS_MAX 64
 
-/* A piece of a string. Print it with "%.*s" and WORD(). */
+/* A piece of a string. It has no terminator, so print it with "%.*s". */
 struct word {
 	const char *text;
 	int length;
 };
-
-#define WORD(piece) ((struct word)(piece)).length, (piece).text
 
 /* What follows the name: a qualifier or a unit mask. */
 struct term {

@@ -35,11 +35,12 @@ int libpmc_unknown_event(const struct spec *spec, const struct target *target)
 	const char *elsewhere = NULL;
 
 	if (libpmc_walk(target, &(struct walker){ consider, &guesses }))
-		return libpmc_fail(errno, "unknown event '%.*s'%s%s; %s", WORD(guesses.word),
-				   guesses.n ? ", " : "", libpmc_advice(&guesses, ""), pmc_error());
+		return libpmc_fail(errno, "unknown event '%.*s'%s%s; %s", guesses.word.length,
+				   guesses.word.text, guesses.n ? ", " : "",
+				   libpmc_advice(&guesses, ""), pmc_error());
 	if (!target->machine->out_ncore_types && !guesses.n)
-		return libpmc_fail(EINVAL, "unknown event '%.*s'; %s", WORD(guesses.word),
-				   pmc_explain(target->machine->out_reason));
+		return libpmc_fail(EINVAL, "unknown event '%.*s'; %s", guesses.word.length,
+				   guesses.word.text, pmc_explain(target->machine->out_reason));
 
 	libpmc_lock_catalog();
 	if (!libpmc_pfm_knows(target))
@@ -52,5 +53,6 @@ int libpmc_unknown_event(const struct spec *spec, const struct target *target)
 	if (elsewhere)
 		return libpmc_refuse(spec, EINVAL, "this CPU (%s) lacks it, though %s has it; %s",
 				     libpmc_model(target)->name, elsewhere, advice);
-	return libpmc_fail(EINVAL, "unknown event '%.*s'; %s", WORD(guesses.word), advice);
+	return libpmc_fail(EINVAL, "unknown event '%.*s'; %s", guesses.word.length,
+			   guesses.word.text, advice);
 }
