@@ -43,10 +43,9 @@ static void attach_to_service(void)
 		.partner = &service,
 		.event = "instructions",
 	};
-	struct plan plan = { .runs = 3, .settle_ms = UNHOOK_MS };
 
 	start_service();
-	report(measure_tool(&invocation, plan), "attach-%d-threads", THREADS);
+	report(measure_tool(&invocation, BACK_TO_BACK(2)), "attach-%d-threads", THREADS);
 	partner_fire(&service);
 }
 

@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * usage: cost-pmc|cost-perf [--native] JOB
+ * usage: cost-pmc|cost-perf JOB [--native]
  *
  * Runs one job of bench/jobs, and prints "ROW BEST MEAN WRMSRS" for each of its rows.
  */
 #include <string.h>
+#include <sys/personality.h>
 
 #include "cost.h"
 #include "truth.h"
@@ -26,13 +27,15 @@ int main(int argc, char **argv)
 {
 	const struct job *job;
 
-	native = argc > 1 && !strcmp(argv[1], "--native");
+	native = argc > 2 && !strcmp(argv[2], "--native");
 	if (argc != 2 + native)
-		errx(2, "usage: %s [--native] JOB", argv[0]);
+		errx(2, "usage: %s JOB [--native]", argv[0]);
 	if (!native && !in_lab())
 		errx(2, "this is not the lab; pass --native");
-	job = find_job(argv[argc - 1]);
+	job = find_job(argv[1]);
 
+	/* Commands then cost the same each time, and QEMU translates their code only once. */
+	must(personality(ADDR_NO_RANDOMIZE));
 	pin_caller();
 	/* The previous job's hooks must not be in this one's baselines. */
 	sleep_ms(UNHOOK_MS);

@@ -6,7 +6,6 @@
 #include "tool.h"
 
 #define SCRIPT "i=0; while [ $i -lt 1000 ]; do /bin/true; i=$((i + 1)); done"
-#define BACK_TO_BACK(n) ((struct plan){ .runs = (n), .settle_ms = UNHOOK_MS })
 #define COLD ((struct plan){ .runs = 3, .pause_ms = UNHOOK_MS })
 
 static const struct invocation stat_true = {
@@ -17,19 +16,24 @@ static const struct invocation stat_true = {
 
 static void stat_without_watchdog(void)
 {
-	struct cost cost = measure_tool(&stat_true, BACK_TO_BACK(100));
-
-	report(cost, "stat");
-	report((struct cost){ .best = NAN, .mean = cost.seconds * 1000, .wrmsrs = NAN },
-	       "stat-100-runs-in-ms");
+	report(measure_tool(&stat_true, BACK_TO_BACK(5)), "stat");
 	report(measure_tool(&stat_true, COLD), "stat-cold");
 }
 
 JOB("stat", stat_without_watchdog);
 
+static void stat_against_the_clock(void)
+{
+	double ms = 1000 * measure_tool(&stat_true, BACK_TO_BACK(100)).seconds;
+
+	report((struct cost){ .best = NAN, .mean = ms, .wrmsrs = NAN }, "stat-100-runs-in-ms");
+}
+
+JOB("clock", stat_against_the_clock);
+
 static void stat_with_watchdog(void)
 {
-	report(measure_tool(&stat_true, BACK_TO_BACK(10)), "stat-watchdog");
+	report(measure_tool(&stat_true, BACK_TO_BACK(5)), "stat-watchdog");
 	report(measure_tool(&stat_true, COLD), "stat-watchdog-cold");
 }
 

@@ -6,7 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/sendfile.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -38,12 +37,27 @@ pid_t spawn(const char *const *words, int errors, const struct partner *partner)
 	return pid;
 }
 
+static void open_errors(void)
+{
+	next.errors = memfd_create("errors", MFD_CLOEXEC);
+	must(next.errors);
+}
+
+static FILE *read_errors(void)
+{
+	FILE *errors = fdopen(next.errors, "r");
+
+	expect(errors, "cannot read the output");
+	rewind(errors);
+	return errors;
+}
+
 static void __attribute__((noreturn)) fail_with_output(const char *problem)
 {
-	off_t start = 0;
+	char text[BUFSIZ] = {};
 
-	sendfile(STDERR_FILENO, next.errors, &start, BUFSIZ);
-	errx(1, "%s %s", next.words[0], problem);
+	must(pread(next.errors, text, sizeof(text) - 1, 0));
+	errx(1, "%s %s:\n%s", next.words[0], problem, text);
 }
 
 static void run_next(void)
@@ -53,6 +67,14 @@ static void run_next(void)
 	must(waitpid(spawn(next.words, next.errors, next.partner), &status, 0));
 	if (status)
 		fail_with_output("failed");
+}
+
+FILE *output_of(const char *const *words)
+{
+	open_errors();
+	next.words = words;
+	run_next();
+	return read_errors();
 }
 
 uint64_t count_on_line(const char *line, const char *event)
@@ -66,16 +88,14 @@ uint64_t count_on_line(const char *line, const char *event)
 
 static void check_counts(const struct invocation *invocation, int runs)
 {
-	FILE *output = fdopen(dup(next.errors), "r");
+	FILE *output = read_errors();
 	char line[BUFSIZ];
 
-	expect(output, "cannot read the output");
-	rewind(output);
-	while (fgets(line, sizeof(line), output))
+	while (invocation->event && fgets(line, sizeof(line), output))
 		runs -= count_on_line(line, invocation->event) > invocation->least;
-	fclose(output);
-	if (runs)
+	if (invocation->event && runs)
 		fail_with_output("did not count in every run");
+	fclose(output);
 }
 
 /* The first run fills the page cache. */
@@ -107,14 +127,11 @@ struct cost measure_tool(const struct invocation *invocation, struct plan plan)
 	struct cost bare, cost;
 
 	next.partner = invocation->partner;
-	next.errors = memfd_create("errors", MFD_CLOEXEC);
-	must(next.errors);
+	open_errors();
 	join(words, invocation->tool, invocation->command);
 
 	bare = measure_words(invocation->command, bare_plan, warm_up);
 	cost = measure_words(words, plan, warm_up);
-	if (invocation->event)
-		check_counts(invocation, plan.runs + warm_up);
-	close(next.errors);
+	check_counts(invocation, plan.runs + warm_up);
 	return minus(cost, bare);
 }

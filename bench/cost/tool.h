@@ -3,9 +3,12 @@
 #ifndef TOOL_H
 #define TOOL_H
 
+#include <stdio.h>
+
 #include "cost.h"
 
 #define WORDS(...) ((const char *const[]){ __VA_ARGS__, NULL })
+#define BACK_TO_BACK(n) ((struct plan){ .runs = (n), .settle_ms = UNHOOK_MS })
 #define FOUR_EVENTS "instructions,cycles,branches,branch-misses"
 
 struct invocation {
@@ -19,6 +22,9 @@ struct invocation {
 
 /* The tool's cost beyond that of the bare command; the seconds include the command. */
 struct cost measure_tool(const struct invocation *invocation, struct plan plan);
+
+/* Runs it once, and returns what it wrote to standard error. */
+FILE *output_of(const char *const *words);
 
 pid_t spawn(const char *const *words, int errors, const struct partner *partner);
 
