@@ -19,7 +19,7 @@ KSELFTEST := $(PMC_LAB_CACHE)/linux/tools/testing/selftests
 
 CFLAGS ?= -O2 -g
 override CFLAGS += -Wall -Wextra $(WERROR)
-override CPPFLAGS += -D_GNU_SOURCE -DPMC_VERSION='"$(VERSION)"' -Iinclude -Iinclude/uapi -MMD -MP
+override CPPFLAGS += -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DPMC_VERSION='"$(VERSION)"' -Iinclude -Iinclude/uapi -MMD -MP
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(sort $(wildcard $(1))))
 LIB_OBJECTS := $(call objects,lib/*.c lib/*/*.c)

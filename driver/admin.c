@@ -175,7 +175,11 @@ static void describe_holder(struct pmc_info *info, const struct pmc_group *group
 	if (!visible || (info->pm_ownerpid && !system))
 		return;
 	info->pm_ownerpid = pid_vnr(group->owner->pid);
-	info->pm_mode = system ? PMC_MODE_SC : PMC_MODE_TC;
+	if (group->samplers)
+		info->pm_mode = system ? PMC_MODE_SS : PMC_MODE_TS;
+	else
+		info->pm_mode = system ? PMC_MODE_SC : PMC_MODE_TC;
+	info->pm_reloadcount = pmc->setting;
 	info->pm_event = pmc->tag;
 	info->pm_flags = group->flags;
 	info->pm_select = pmc->needs[pmc->class->core ? info->pm_core_type : 0].select;
@@ -231,15 +235,6 @@ int pmc_op_pmcinfo(struct pmc_owner *owner, union pmc_args *args)
 		err = pmc_put_element(op->rows, i, op->row_size, &rows[i], sizeof(*rows));
 	kfree(rows);
 	return err;
-}
-
-static void evict_all(void)
-{
-	struct pmc_group *group;
-
-	list_for_each_entry(group, &pmc_groups, node)
-		pmc_group_evict(group);
-	pmc_claim_trim();
 }
 
 static bool is_disabled(const struct pmc_class_desc *class, unsigned int cpu, u32 bit)
@@ -324,7 +319,7 @@ int pmc_op_admin(struct pmc_owner *owner, union pmc_args *args)
 	if (op->state == PMC_STATE_DISABLED || op->state == PMC_STATE_FREE)
 		err = admin_row(op);
 	else if (op->state == PMC_STATE_DELETED && op->cpu == PMC_CPU_ANY && !op->row)
-		evict_all();
+		pmc_evict_all();
 	else
 		err = -EINVAL;
 	pmc_unlock();

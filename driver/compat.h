@@ -102,6 +102,11 @@ static inline bool pmc_current_is_dumpable(void)
 }
 #endif
 
+#ifndef PMC_HAVE_FILE_USER_PATH
+#define file_user_path(file)	(&(file)->f_path)
+#define file_user_inode(file)	d_inode((file)->f_path.dentry)
+#endif
+
 static inline u32 pmc_llc_id(unsigned int cpu)
 {
 #ifdef PMC_HAVE_TOPO_LLC_ID

@@ -77,9 +77,25 @@ void pmc_group_start_on_exec(struct pmc_group *group)
 		update(group);
 }
 
-static noinline int attach_and_start(struct pmc_owner *owner, u32 id)
+void pmc_group_stop(struct pmc_group *group)
+{
+	preempt_disable();
+	set_state(group, PMC_STATE_STOPPED);
+	preempt_enable();
+}
+
+/* Under owner->lock, which keeps the log from being closed meanwhile. */
+static int prepare_start(struct pmc_owner *owner, struct pmc_group *group)
 {
 	struct pmc_why why = {};
+
+	if (group->logs && !rcu_access_pointer(owner->log))
+		return -ENODATA;
+	return pmc_attach_caller(group, &why);
+}
+
+static noinline int start_slowly(struct pmc_owner *owner, u32 id)
+{
 	struct pmc_group *group;
 	int err;
 
@@ -87,7 +103,7 @@ static noinline int attach_and_start(struct pmc_owner *owner, u32 id)
 	if (err)
 		return err;
 	group = pmc_owner_leader(owner, id);
-	err = PTR_ERR_OR_ZERO(group) ?: pmc_attach_caller(group, &why);
+	err = PTR_ERR_OR_ZERO(group) ?: prepare_start(owner, group);
 	if (!err) {
 		preempt_disable();
 		err = set_state(group, PMC_STATE_RUNNING);
@@ -104,9 +120,9 @@ int pmc_op_start(struct pmc_owner *owner, union pmc_args *args)
 
 	preempt_disable();
 	group = pmc_owner_leader(owner, args->simple.id);
-	if (!IS_ERR(group) && unlikely(!READ_ONCE(group->attached))) {
+	if (!IS_ERR(group) && unlikely(!READ_ONCE(group->attached) || group->logs)) {
 		preempt_enable();
-		return attach_and_start(owner, args->simple.id);
+		return start_slowly(owner, args->simple.id);
 	}
 	err = PTR_ERR_OR_ZERO(group) ?: set_state(group, PMC_STATE_RUNNING);
 	preempt_enable();
@@ -233,7 +249,15 @@ static int write(struct pmc_owner *owner, u32 id, u64 value, u64 *old)
 
 int pmc_op_setcount(struct pmc_owner *owner, union pmc_args *args)
 {
-	return write(owner, args->setcount.id, args->setcount.count, NULL);
+	struct pmc_op_pmcsetcount *op = &args->setcount;
+	struct pmc_group *group = pmc_owner_group(owner, op->id);
+
+	if (IS_ERR(group) || !group->samplers)
+		return write(owner, op->id, op->count, NULL);
+	if (READ_ONCE(group->state) == PMC_STATE_RUNNING)
+		return -EBUSY;
+	return pmc_period_set(&group->pmcs[pmc_index(group, op->id)], &op->count,
+			      group->flags & PMC_F_FREQUENCY);
 }
 
 static noinline int read_write(struct pmc_owner *owner, struct pmc_op_pmcrw *op)
@@ -273,6 +297,9 @@ static noinline void read_full(struct pmc_group *group, struct pmc_op_read *op, 
 	struct pmc_counts *counts;
 	u64 waiting = 0;
 
+	/* The last word on a measurement does not wait for the timer to find an intruder. */
+	if (group->core && READ_ONCE(group->state) == PMC_STATE_STOPPED)
+		call_loaded(group, pmc_switch_audit);
 	update_and_sum(group, 0, op->nvalues, values);
 	pmc_for_each_visited(counts, group) {
 		op->out_enabled += local64_read(&counts->enabled);

@@ -83,7 +83,7 @@ static void leave_service(void)
 
 	pmc_box_cpu_down();
 	WRITE_ONCE(cpu->online, false);
-	pmc_switch_audit();
+	pmc_switch_audit(NULL);
 	give_registers(cpu);
 }
 
@@ -136,6 +136,7 @@ int __init pmc_cpu_init(void)
 		cpu->type = -ENODEV;
 		INIT_LIST_HEAD(&cpu->groups);
 		pmc_switch_init(cpu);
+		pmc_sample_init(cpu);
 	}
 
 	ret = pmc_set_init();

@@ -26,6 +26,7 @@
 
 #include <linux/atomic.h>
 #include <linux/hash.h>
+#include <linux/irq_work.h>
 #include <linux/llist.h>
 #include <linux/mutex.h>
 #include <linux/percpu.h>
@@ -35,15 +36,26 @@
 #include <asm/local64.h>
 
 #define PMC_F_INHERITED		(PMC_F_INHERIT | PMC_F_DESCENDANTS)
+#define PMC_F_LOGGED		(PMC_F_LOG_PROCCSW | PMC_F_LOG_PROCEXIT)
 #define PMC_NO_PERIOD		U32_MAX
 #define PMC_F_TALLIED		(PMC_F_PER_THREAD | PMC_F_PER_PROCESS)
 
-/* Tracepoints, in the bundles in which groups need them. */
+/* Our hooks into the kernel, in the bundles in which groups need them. */
 enum pmc_hook_bundle {
 	PMC_HOOKS_TASKS,
 	PMC_HOOKS_MIGRATIONS,
 	PMC_HOOKS_FAULTS,
+	PMC_HOOKS_MAPPINGS,
+	PMC_HOOKS_NMI,
 	PMC_NR_HOOK_BUNDLES
+};
+
+/* What a user can have only so much of. */
+enum pmc_resource {
+	PMC_RESOURCE_RINGS,	/* bytes */
+	PMC_RESOURCE_PLANS,	/* bytes, for one CPU */
+	PMC_RESOURCE_RECORDS,	/* tallies, and mappings that wait */
+	PMC_NR_RESOURCES
 };
 
 /**
@@ -80,8 +92,9 @@ struct pmc_counts {
  * @npmcs: entries of @pmcs
  * @cpu: its CPU in the system modes, else PMC_CPU_ANY
  * @core: some PMC is on a core's row
- * @core_only: all are
+ * @core_only: all are, and just count
  * @privileged: it may follow a task through an exec that gains privilege
+ * @plugged: it is on the hardware, or in sets
  * @attached: it has had a target, or needs none
  * @counts: per CPU
  * @visited: the @counts that are in use, so that a read need not visit every CPU
@@ -93,7 +106,13 @@ struct pmc_counts {
  * @pinned: PMCs whose counter holds the reader's count, by their index
  * @granted: the address space that may use RDPMC for its sake
  * @first_target: the key of its first target; only ever compared
- * @several_targets: it has had another
+ * @several_targets: it has been attached to another, not counting descendants
+ * @samplers: per CPU, one for each PMC; NULL unless it samples
+ * @sample_fields: PERF_SAMPLE_*
+ * @stack_size: for PERF_SAMPLE_STACK_USER
+ * @sample_size: the most that one of its samples takes
+ * @logs: it samples, or has a PMC_F_LOG_* flag
+ * @drops_tallies: nobody reads them; they are only there to be logged
  * @migrations: PMCs that count a task's migrations, by their index
  * @hooks: the &enum pmc_hook_bundle that it needs, as bits
  * @serial: orders the groups of a set
@@ -118,6 +137,7 @@ struct pmc_group {
 	bool core;
 	bool core_only;
 	bool privileged;
+	bool plugged;
 	bool attached;
 	struct pmc_counts __percpu *counts;
 	struct llist_head visited;
@@ -132,6 +152,13 @@ struct pmc_group {
 	const void *first_target;
 	bool several_targets;
 
+	struct pmc_sampler __percpu *samplers;
+	u32 sample_fields;
+	u32 stack_size;
+	u32 sample_size;
+	bool logs;
+	bool drops_tallies;
+
 	u32 migrations;
 	u32 hooks;
 	u64 serial;
@@ -140,7 +167,7 @@ struct pmc_group {
 	unsigned int nsets;
 	struct list_head tallies;
 	unsigned int ntallies;
-	const struct pmc_owner *owner;
+	struct pmc_owner *owner;
 	struct list_head node;
 	struct list_head place;
 	struct rcu_head rcu;
@@ -154,6 +181,7 @@ struct pmc_group {
  * @npmcs: its size, likewise
  * @rows: the rows that it has
  * @status: what counting under this plan does to its status
+ * @rare: that is not zero, or its folds are logged
  * @source: the &enum pmc_source of each of its PMCs
  */
 struct pmc_use {
@@ -162,6 +190,7 @@ struct pmc_use {
 	unsigned int npmcs;
 	u32 rows;
 	u32 status;
+	bool rare;
 	u8 source[PMC_GROUP_MAX];
 };
 
@@ -176,14 +205,16 @@ struct pmc_regs {
 /**
  * struct pmc_plan - what a CPU does while it runs the tasks of one set
  * @end: of @uses
- * @rows: the rows to read
- * @enabled_rows: those, and the second rows of pairs
+ * @rows: the rows that its PMCs are on
+ * @sampling_rows: those that interrupt
+ * @enabled_rows: @rows, and the second rows of pairs
  * @system_rows: those of system-wide groups
  * @private_rows: those whose counters get written
  * @extras: the extra registers in use, as bits
  * @period: nanoseconds between visits by the timer, or PMC_NO_PERIOD
  * @nturns: plans in the chain that starts here; more than one when time-sharing
  * @soft: some PMC counts the TSC or a software event
+ * @must_stop: its rows may not run on after it
  * @retired: it has been replaced, and must leave every CPU
  * @serial: unique, unlike its address
  * @next_turn: the next of the chain, or NULL
@@ -197,6 +228,7 @@ struct pmc_regs {
 struct pmc_plan {
 	const struct pmc_use *end;
 	u32 rows;
+	u32 sampling_rows;
 	u32 enabled_rows;
 	u32 system_rows;
 	u32 private_rows;
@@ -204,6 +236,7 @@ struct pmc_plan {
 	u32 period;
 	unsigned int nturns;
 	bool soft;
+	bool must_stop;
 	bool retired;
 	u64 serial;
 	struct pmc_plan *next_turn;
@@ -249,6 +282,8 @@ struct pmc_member {
  * @ngroups: those still in use; under pmc_target_lock too
  * @refs: under pmc_target_lock
  * @targets: the targets that point here; under pmc_target_lock
+ * @quota: that of whoever had it made
+ * @charge: what it takes of that
  * @unused: in the list of sets without references; under pmc_target_lock
  * @node: in the list of all sets
  * @rcu: for freeing
@@ -262,6 +297,8 @@ struct pmc_set {
 	unsigned int ngroups;
 	unsigned int refs;
 	struct list_head targets;
+	struct pmc_quota *quota;
+	size_t charge;
 	struct list_head unused;
 	struct list_head node;
 	struct rcu_head rcu;
@@ -303,14 +340,75 @@ struct pmc_target {
 };
 
 /**
+ * struct pmc_sampler - where one sampling PMC stands on one CPU
+ * @left: events until the next sample. It carries over from task to task.
+ * @period: what the next sample stands for
+ * @ran: nanoseconds of counting since the last, when sampling by frequency
+ * @setting: the PMC's count that all this follows from
+ * @samples: taken so far, while that is few
+ * @throttled: its last record said so
+ */
+struct pmc_sampler {
+	s64 left;
+	u64 period;
+	u64 ran;
+	u64 setting;
+	unsigned int samples;
+	bool throttled;
+};
+
+/* How far a counter may be set from its overflow: between the two, and a multiple of @step. */
+struct pmc_reach {
+	s64 least, most, step;
+};
+
+/* A row that interrupts. @value is what its counter was set to, and @since when. */
+struct pmc_armed_row {
+	struct pmc_group *group;
+	const struct pmc *pmc;
+	struct pmc_sampler *sampler;
+	local64_t *count;
+	struct pmc_reach reach;
+	u64 value;
+	u64 since;
+};
+
+/**
+ * struct pmc_cpu_sampling - a CPU's sampling, shared with its NMI
+ * @armed: the rows that the NMI handler looks after. It alone touches them.
+ * @ever_armed: those whose overflow bits may be set
+ * @count_nmi: some armed row counts while the handler runs
+ * @strays_until: the jiffy until which an NMI without an overflow is taken for ours
+ * @burst: NMIs since @burst_start
+ * @burst_start: by pmc_clock()
+ * @least_cost: the nanoseconds of the cheapest of them
+ * @paused_until: by pmc_clock(); zero unless throttled
+ * @pause_work: gets the timer started for that
+ * @rows: by their number
+ */
+struct pmc_cpu_sampling {
+	u32 armed;
+	u32 ever_armed;
+	bool count_nmi;
+	unsigned long strays_until;
+	unsigned int burst;
+	u64 burst_start;
+	u64 least_cost;
+	u64 paused_until;
+	struct irq_work pause_work;
+	struct pmc_armed_row rows[PMC_ROWS_MAX];
+};
+
+/**
  * struct pmc_cpu - one CPU
- * @set: the set of the running task
+ * @task: the running task, or from the switch hook on the next
+ * @set: its set
  * @per_task: even a switch within @set has work to do
  * @must_stop: the rows may not run on under a plan that has none
  * @nr: its number
  * @switches: a source of software events
  * @plan: the plan that is loaded
- * @counted: the rows of @plan that are read
+ * @counted: the rows of @plan that run free
  * @last: each source, when it was last read
  * @delta: how far it had moved by then
  * @faults: a source: page faults in kernel mode and in user mode
@@ -331,6 +429,7 @@ struct pmc_target {
  * @foreign: the bits that belong to firmware
  * @found: the registers before we took them
  * @found_counts: and the counters
+ * @sampling: its sampling
  * @groups: its system-wide groups; under pmc_mutex
  * @ngroups: how many
  * @disabled: rows that PMCADMIN has disabled; under pmc_mutex
@@ -338,6 +437,7 @@ struct pmc_target {
  * Only the CPU itself writes the rest, with interrupts off.
  */
 struct pmc_cpu {
+	struct task_struct *task;
 	const struct pmc_set *set;
 	bool per_task;
 	bool must_stop;
@@ -368,6 +468,7 @@ struct pmc_cpu {
 	} foreign;
 	struct pmc_regs found;
 	u64 found_counts[PMC_ROWS_MAX];
+	struct pmc_cpu_sampling sampling;
 
 	struct list_head groups;
 	unsigned int ngroups;
@@ -409,6 +510,12 @@ struct pmc_stats {
 	u64 plans;
 	u64 tasks_lost;
 	u64 tamperings;
+	u64 nmis;
+	u64 stray_nmis;
+	u64 records;
+	u64 records_lost;
+	u64 throttles;
+	u64 flushes;
 };
 
 extern struct pmc_stats __percpu *pmc_stats;
@@ -420,8 +527,11 @@ extern struct list_head pmc_groups;
 extern unsigned int pmc_ngroups;
 void pmc_lock(void);
 void pmc_unlock(void);
+void pmc_group_doom(struct pmc_group *group);
 void pmc_group_evict(struct pmc_group *group);
+void pmc_evict_all(void);
 void pmc_group_release(struct pmc_group *group);
+void pmc_linger(void);
 void pmc_idle_exit(void);
 
 static inline void pmc_group_mark(struct pmc_group *group, u32 status)
@@ -434,6 +544,7 @@ static inline void pmc_group_mark(struct pmc_group *group, u32 status)
 void pmc_group_sum(const struct pmc_group *group, unsigned int first, unsigned int n, u64 *values);
 void pmc_group_call(struct pmc_group *group, smp_call_func_t func);
 void pmc_group_start_on_exec(struct pmc_group *group);
+void pmc_group_stop(struct pmc_group *group);
 
 /* rdpmc.c */
 extern unsigned int pmc_rdpmc_for_all;
@@ -453,7 +564,7 @@ static inline bool pmc_may_rdpmc(const struct mm_struct *mm)
 struct pmc_tally *pmc_tally_find(const struct pmc_group *group, const struct task_struct *task);
 void pmc_tally_add(struct pmc_tally *tally, const struct pmc_use *use, const u64 *delta);
 void pmc_tally_add_one(struct pmc_tally *tally, unsigned int index);
-int pmc_tally_attach(struct pmc_group *group, struct task_struct *task);
+int pmc_tally_attach(struct pmc_group *group, struct task_struct *task, bool thread);
 void pmc_tally_fork(struct pmc_group *group, struct task_struct *child);
 void pmc_tally_rename(struct task_struct *task, const char *comm);
 void pmc_tally_exit(struct task_struct *task);
@@ -463,6 +574,7 @@ void pmc_tally_release(struct pmc_group *group);
 struct pmc_plan *pmc_plan_make(const struct pmc_set *set, int cpu, unsigned int type, gfp_t gfp,
 			       struct pmc_why *why);
 int pmc_plan_check(const struct pmc_set *set, int cpu, unsigned int type, struct pmc_why *why);
+size_t pmc_plan_bytes(const struct pmc_plan *plan);
 bool pmc_plan_is_per_cpu(unsigned int cpu);
 void pmc_plan_retire(struct pmc_plan *plan);
 void pmc_sync_cpu(unsigned int cpu);
@@ -495,8 +607,8 @@ static inline const struct pmc_plan *pmc_set_plan(const struct pmc_set *set, uns
 extern struct hlist_head pmc_targets[1 << PMC_HASH_BITS];
 extern raw_spinlock_t pmc_target_lock;
 extern unsigned int pmc_ntargets;
-int pmc_target_edit(struct task_struct *task, bool thread, struct pmc_group *group, bool add,
-		    struct pmc_why *why);
+int pmc_target_edit(struct task_struct *task, bool thread, struct task_struct *except,
+		    struct pmc_group *group, bool add, struct pmc_why *why);
 void pmc_target_forget(struct pmc_set *set, bool all);
 void pmc_target_fork(struct task_struct *child, bool thread);
 void pmc_target_distrust(void);
@@ -526,6 +638,7 @@ static __always_inline struct pmc_set *pmc_set_of(const struct task_struct *task
 
 /* task.c */
 int pmc_attach_caller(struct pmc_group *group, struct pmc_why *why);
+int pmc_exempt_caller(struct pmc_group *group);
 bool pmc_counts_task(const struct pmc_group *group, const struct task_struct *task);
 
 /* hooks.c */
@@ -535,20 +648,42 @@ int pmc_hooks_get(u32 bundles);
 bool pmc_hooks_put(u32 bundles);
 void pmc_hooks_trim(void);
 
+/* quota.c */
+struct pmc_quota *pmc_quota_of(kuid_t uid);
+bool pmc_quota_charge(struct pmc_quota *quota, enum pmc_resource resource, u64 amount,
+		      bool privileged);
+void pmc_quota_uncharge(struct pmc_quota *quota, enum pmc_resource resource, u64 amount);
+void pmc_quota_exit(void);
+
 /* reserve.c */
 #define PMC_RESERVE_OBJECT_SIZE 512
 int pmc_reserve_init(void);
 void pmc_reserve_exit(void);
-void *pmc_alloc_atomic(size_t size);
+void *pmc_alloc_atomic(size_t size, bool privileged);
 
 /* switch.c; all need interrupts off */
 void pmc_switch_hook(void *unused, bool preempt, struct task_struct *prev, struct task_struct *next,
 		     unsigned int prev_state);
 void pmc_switch_reload(void *unused);
 void pmc_switch_update(void *unused);
-void pmc_switch_audit(void);
+void pmc_switch_audit(void *unused);
 void pmc_switch_count_migration(struct pmc_group *group, struct task_struct *task);
+void pmc_switch_start_timer(struct pmc_cpu *cpu, u32 period);
 void pmc_switch_init(struct pmc_cpu *cpu);
+
+/* sample.c */
+void pmc_sample_enter(struct pmc_cpu *cpu, const struct pmc_plan *plan);
+void pmc_sample_leave(struct pmc_cpu *cpu, const struct pmc_plan *plan);
+int pmc_sample_hook(void);
+void pmc_sample_unhook(void);
+void pmc_sample_init(struct pmc_cpu *cpu);
+
+/* period.c */
+int pmc_period_set(struct pmc *pmc, u64 *count, bool frequency);
+void pmc_period_resume(struct pmc_sampler *sampler, const struct pmc *pmc, bool frequency);
+void pmc_period_adapt(struct pmc_sampler *sampler, const struct pmc *pmc);
+void pmc_period_shorten(struct pmc_sampler *sampler, const struct pmc *pmc);
+struct pmc_reach pmc_period_reach(const struct pmc *pmc, const struct pmc_row *row);
 
 /* cpu.c */
 extern struct pmc_cpu __percpu *pmc_cpus;

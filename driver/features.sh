@@ -24,6 +24,7 @@ VM_FLAGS_SET|linux/mm.h|vm_flags_set(NULL, 0)
 HRTIMER_SETUP|linux/hrtimer.h|hrtimer_setup(NULL, NULL, 0, 0)
 STRUCT_SYSCORE|linux/syscore_ops.h|register_syscore(NULL)
 EXEC_STATE|linux/sched/exec_state.h|(void)current->exec_state
+FILE_USER_PATH|linux/fs.h|file_user_path(current->mm->exe_file); file_user_inode(current->mm->exe_file)
 TOPO_LLC_ID|asm/processor.h|(void)boot_cpu_data.topo.llc_id
 TOPO_NODE_ID|asm/processor.h|(void)boot_cpu_data.topo.amd_node_id
 MAX_THREADS|linux/topology.h|(void)__max_threads_per_core

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The tracepoints through which we follow tasks. They are hooked only while a
- * group needs them, and a moment longer. From Linux 7.0 on, a probe can be
+ * The tracepoints through which we follow tasks. They, and our other hooks, are
+ * in place only while something needs them, and a moment longer. From Linux 7.0 on, a probe can be
  * preempted unless its caller prevents that.
  */
-#include "driver.h"
+#include "log.h"
 
 #include <linux/binfmts.h>
 #include <linux/tracepoint.h>
@@ -13,6 +13,8 @@ struct hook {
 	const char *name;
 	void *probe;
 	enum pmc_hook_bundle bundle;
+	int (*hook)(void);	/* for what is no tracepoint */
+	void (*unhook)(void);
 	struct tracepoint *tracepoint;
 	bool hooked;
 };
@@ -61,6 +63,7 @@ static void on_new_task(void *unused, PMC_NEWTASK_PARAMS)
 				reload();
 		}
 	}
+	pmc_sideband_fork(child);
 	preempt_enable();
 }
 
@@ -71,6 +74,7 @@ static void on_rename(void *unused, struct task_struct *task, const char *comm)
 
 	preempt_disable();
 	pmc_tally_rename(task, comm);
+	pmc_sideband_rename(task, comm);
 	if (task == current && current->in_execve) {
 		const struct pmc_set *set = pmc_set_of(current);
 
@@ -98,17 +102,18 @@ static void on_exec(void *unused, struct task_struct *task, pid_t old_pid,
 /* This comes before the parent is told, so wait() finds the counts final. */
 static void on_exit(void *unused, PMC_EXIT_PARAMS)
 {
-	unsigned long flags;
-
-	local_irq_save(flags);
+	preempt_disable();
 	pmc_tally_exit(current);
+	pmc_sideband_exit();
 	if (pmc_target_find(current->signal)) {
 		stop_reading(pmc_set_of(current));
 		pmc_target_exit();
 	}
+	local_irq_disable();
 	if (this_cpu_read(pmc_cpus->set) != pmc_empty_set)
-		pmc_switch_audit();
-	local_irq_restore(flags);
+		pmc_switch_audit(NULL);
+	local_irq_enable();
+	preempt_enable();
 }
 
 /* Under a scheduler lock, with interrupts off. */
@@ -124,11 +129,11 @@ static void on_migration(void *unused, struct task_struct *task, int dest_cpu)
 			pmc_switch_count_migration(group, task);
 }
 
-/* Like perf, count faults on user addresses only. */
+/* Like perf, count only the faults that are about a task's memory. */
 static void on_fault(void *unused, unsigned long address, struct pt_regs *regs,
 		     unsigned long error_code)
 {
-	if (address < TASK_SIZE_MAX)
+	if (address < TASK_SIZE_MAX && !pagefault_disabled())
 		this_cpu_inc(pmc_cpus->faults[!!user_mode(regs)]);
 }
 
@@ -141,6 +146,8 @@ static struct hook hooks[] = {
 	{ "sched_migrate_task", on_migration, PMC_HOOKS_MIGRATIONS },
 	{ "page_fault_user", on_fault, PMC_HOOKS_FAULTS },
 	{ "page_fault_kernel", on_fault, PMC_HOOKS_FAULTS },
+	{ NULL, NULL, PMC_HOOKS_MAPPINGS, pmc_mappings_hook, pmc_mappings_unhook },
+	{ NULL, NULL, PMC_HOOKS_NMI, pmc_sample_hook, pmc_sample_unhook },
 };
 
 #define for_each_hook(hook) \
@@ -149,7 +156,7 @@ static struct hook hooks[] = {
 static void __init match_tracepoint(struct tracepoint *tracepoint, void *unused)
 {
 	for_each_hook(hook)
-		if (!strcmp(tracepoint->name, hook->name))
+		if (hook->name && !strcmp(tracepoint->name, hook->name))
 			hook->tracepoint = tracepoint;
 }
 
@@ -157,7 +164,7 @@ int __init pmc_hooks_init(void)
 {
 	for_each_kernel_tracepoint(match_tracepoint, NULL);
 	for_each_hook(hook) {
-		if (!hook->tracepoint) {
+		if (hook->name && !hook->tracepoint) {
 			pr_err("this kernel lacks the tracepoint %s\n", hook->name);
 			return -ENODEV;
 		}
@@ -177,7 +184,10 @@ int pmc_hooks_get(u32 bundles)
 
 		if (hook->hooked || !(bundles & BIT(hook->bundle)))
 			continue;
-		err = tracepoint_probe_register(hook->tracepoint, hook->probe, NULL);
+		if (hook->name)
+			err = tracepoint_probe_register(hook->tracepoint, hook->probe, NULL);
+		else
+			err = hook->hook();
 		if (err)
 			return err;
 		hook->hooked = true;
@@ -208,7 +218,10 @@ void pmc_hooks_trim(void)
 	for_each_hook(hook) {
 		if (!hook->hooked || users[hook->bundle])
 			continue;
-		tracepoint_probe_unregister(hook->tracepoint, hook->probe, NULL);
+		if (hook->name)
+			tracepoint_probe_unregister(hook->tracepoint, hook->probe, NULL);
+		else
+			hook->unhook();
 		hook->hooked = false;
 		WRITE_ONCE(pmc_nhooks, pmc_nhooks - 1);
 	}

@@ -76,6 +76,12 @@ int pmc_op_stats(struct pmc_owner *owner, union pmc_args *args)
 		op->out_plans += stats->plans;
 		op->out_tasks_lost += stats->tasks_lost;
 		op->out_tamperings += stats->tamperings;
+		op->out_nmis += stats->nmis;
+		op->out_stray_nmis += stats->stray_nmis;
+		op->out_records += stats->records;
+		op->out_records_lost += stats->records_lost;
+		op->out_throttles += stats->throttles;
+		op->out_flushes += stats->flushes;
 	}
 	return 0;
 }

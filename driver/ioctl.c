@@ -31,8 +31,10 @@ struct op {
 	}
 
 static const struct op ops[] = {
+	OP(CONFIGURELOG, configurelog, out_regs, REPLIES | SLOW),
+	SHARED_OP(FLUSHLOG, flushlog, log, 0),
 	OP(GETCPUINFO, cpuinfo, out_core_types, REPLIES),
-	OP(GETDRIVERSTATS, stats, out_hooks, REPLIES),
+	OP(GETDRIVERSTATS, stats, out_flushes, REPLIES),
 	OP(GETMODULEVERSION, version, out_version, REPLIES),
 	OP(GETPMCINFO, pmcinfo, rows, REPLIES),
 	OP(PMCADMIN, admin, row, 0),
@@ -42,9 +44,11 @@ static const struct op ops[] = {
 	OP(PMCGETMSR, getmsr, out_width, REPLIES | SLOW),
 	SHARED_OP(PMCRELEASE, release, simple, SLOW),
 	OP(PMCRW, rw, value, REPLIES),
-	OP(PMCSETCOUNT, setcount, count, SLOW),
+	OP(PMCSETCOUNT, setcount, count, REPLIES | SLOW),
 	SHARED_OP(PMCSTART, start, simple, 0),
 	SHARED_OP(PMCSTOP, stop, simple, 0),
+	SHARED_OP(WRITELOG, writelog, log, 0),
+	SHARED_OP(CLOSELOG, closelog, log, SLOW),
 	OP(GETDYNEVENTINFO, dynevents, events, REPLIES),
 	OP(GETCAPS, caps, out_width, REPLIES | SLOW),
 	OP(READ, read, out_state, REPLIES),
@@ -52,6 +56,7 @@ static const struct op ops[] = {
 	OP(GETPAGE, getpage, out_offset, REPLIES | SLOW),
 	OP(GETROW, getrow, out_name, REPLIES | SLOW),
 	SHARED_OP(RETIRE, retire, simple, SLOW),
+	OP(BIND, bind, reserved, SLOW),
 };
 
 int pmc_check_element_size(u32 user_size, size_t min_size)

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The module's life. */
-#include "owner.h"
+#include "log.h"
 
 #include <linux/miscdevice.h>
 #include <linux/module.h>
@@ -39,12 +39,14 @@ static int __init pmc_init(void)
 	err = pmc_cpu_init();
 	if (err)
 		goto out_rdpmc;
+	pmc_mappings_init();
 	err = misc_register(&device);
 	if (err)
 		goto out_cpu;
 	return 0;
 
 out_cpu:
+	pmc_mappings_exit();
 	pmc_cpu_exit();
 out_rdpmc:
 	pmc_rdpmc_exit();
@@ -55,6 +57,7 @@ out_worker:
 	pmc_worker_exit();
 out_stats:
 	free_percpu(pmc_stats);
+	rcu_barrier();
 	return err;
 }
 module_init(pmc_init);
@@ -64,6 +67,7 @@ static void __exit pmc_exit(void)
 	misc_deregister(&device);
 	pmc_box_exit();
 	pmc_idle_exit();
+	pmc_mappings_exit();
 	pmc_cpu_exit();
 	pmc_rdpmc_exit();
 	pmc_reserve_exit();
@@ -71,6 +75,7 @@ static void __exit pmc_exit(void)
 	pmc_worker_exit();
 	free_percpu(pmc_stats);
 	rcu_barrier();
+	pmc_quota_exit();
 }
 module_exit(pmc_exit);
 

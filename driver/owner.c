@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* An open file, and the ids of its groups. */
-#include "owner.h"
+#include "log.h"
 
 #include <linux/cred.h>
 #include <linux/module.h>
@@ -50,6 +50,17 @@ void pmc_owner_publish(struct pmc_owner *owner, struct pmc_group *group)
 	set_slot(owner, pmc_id_slot(group->id), group);
 }
 
+/* The group after @group, or the first. Needs owner->lock. */
+struct pmc_group *pmc_owner_next(struct pmc_owner *owner, const struct pmc_group *group)
+{
+	/* Slots are given out from the bottom, so the chunks have no gaps. */
+	for (u32 slot = group ? pmc_id_slot(group->id) + 1 : 0;
+	     slot < PMC_FILE_GROUPS_MAX && owner->chunks[slot / PMC_CHUNK_SLOTS]; slot++)
+		if (pmc_owner_slot(owner, slot))
+			return pmc_owner_slot(owner, slot);
+	return NULL;
+}
+
 int pmc_op_release(struct pmc_owner *owner, union pmc_args *args)
 {
 	struct pmc_group *group = pmc_owner_leader(owner, args->simple.id);
@@ -75,12 +86,15 @@ int pmc_op_retire(struct pmc_owner *owner, union pmc_args *args)
 
 static int pmc_open(struct inode *inode, struct file *file)
 {
-	struct pmc_owner *owner = kzalloc(sizeof(*owner), GFP_KERNEL_ACCOUNT);
+	struct pmc_quota *quota = pmc_quota_of(current_euid());
+	struct pmc_owner *owner = quota ? kzalloc(sizeof(*owner), GFP_KERNEL_ACCOUNT) : NULL;
 
 	if (!owner)
 		return -ENOMEM;
+	owner->quota = quota;
 	mutex_init(&owner->lock);
 	ida_init(&owner->slots);
+	init_waitqueue_head(&owner->log_wait);
 	owner->privileged = pmc_caller_is_privileged();
 	owner->pid = get_pid(task_tgid(current));
 	owner->uid = current_euid();
@@ -88,25 +102,19 @@ static int pmc_open(struct inode *inode, struct file *file)
 	return nonseekable_open(inode, file);
 }
 
-static void release_chunk(struct pmc_chunk *chunk)
+static void release_all(struct pmc_owner *owner)
 {
-	for (unsigned int i = 0; i < PMC_CHUNK_SLOTS; i++) {
-		struct pmc_group *group = rcu_dereference_protected(chunk->groups[i], true);
+	struct pmc_group *group, *next;
 
-		if (group)
-			pmc_group_release(group);
+	lockdep_assert_held(&owner->lock);
+	pmc_owner_for_each_group(group, owner)
+		pmc_group_doom(group);
+	for (group = pmc_owner_next(owner, NULL); group; group = next) {
+		next = pmc_owner_next(owner, group);
+		pmc_owner_free_id(owner, group->id);
+		pmc_group_release(group);
 		cond_resched();
 	}
-	kfree(chunk);
-}
-
-static int pmc_close(struct inode *inode, struct file *file)
-{
-	struct pmc_owner *owner = file->private_data;
-
-	/* Slots are given out from the bottom, so the chunks have no gaps. */
-	for (unsigned int i = 0; i < ARRAY_SIZE(owner->chunks) && owner->chunks[i]; i++)
-		release_chunk(owner->chunks[i]);
 
 	/* Without the usual delay: whoever waits for this process may run perf next. */
 	if (owner->generation) {
@@ -115,18 +123,69 @@ static int pmc_close(struct inode *inode, struct file *file)
 		pmc_unlock();
 	}
 
+	pmc_log_end(owner);
+}
+
+int pmc_op_bind(struct pmc_owner *owner, union pmc_args *args)
+{
+	if (args->bind.reserved)
+		return -EINVAL;
+	WRITE_ONCE(owner->bound, current->files);
+	return 0;
+}
+
+/*
+ * An exec comes here under exec_update_lock, hence the trylock. It fails only
+ * while someone else is using the file, and then that keeps the groups alive.
+ */
+static int pmc_flush(struct file *file, fl_owner_t table)
+{
+	struct pmc_owner *owner = file->private_data;
+
+	if (!table || cmpxchg(&owner->bound, table, NULL) != table || !mutex_trylock(&owner->lock))
+		return 0;
+	release_all(owner);
+	mutex_unlock(&owner->lock);
+	return 0;
+}
+
+static int pmc_close(struct inode *inode, struct file *file)
+{
+	struct pmc_owner *owner = file->private_data;
+
+	mutex_lock(&owner->lock);
+	release_all(owner);
+	mutex_unlock(&owner->lock);
+
+	for (unsigned int i = 0; i < ARRAY_SIZE(owner->chunks); i++)
+		kfree(owner->chunks[i]);
 	ida_destroy(&owner->slots);
 	put_pid(owner->pid);
-	mutex_destroy(&owner->lock);
-	kfree(owner);
+	kfree_rcu(owner, rcu);
 	return 0;
+}
+
+/* Takes no lock of ours, as the ops touch user memory under theirs. */
+static int pmc_mmap(struct file *file, struct vm_area_struct *vma)
+{
+	struct pmc_owner *owner = file->private_data;
+
+	vm_flags_clear(vma, VM_MAYEXEC);
+	vm_flags_set(vma, VM_DONTCOPY | VM_DONTEXPAND | VM_DONTDUMP);
+	if (vma->vm_flags & VM_EXEC)
+		return -EPERM;
+	if (vma->vm_pgoff < PMC_FILE_GROUPS_MAX)
+		return pmc_page_mmap(owner, vma, vma->vm_pgoff);
+	return pmc_log_mmap(owner, vma, vma->vm_pgoff - PMC_FILE_GROUPS_MAX);
 }
 
 const struct file_operations pmc_fops = {
 	.owner = THIS_MODULE,
 	.open = pmc_open,
+	.flush = pmc_flush,
 	.release = pmc_close,
 	.unlocked_ioctl = pmc_ioctl,
 	.compat_ioctl = compat_ptr_ioctl,
-	.mmap = pmc_page_mmap,
+	.mmap = pmc_mmap,
+	.poll = pmc_log_poll,
 };

@@ -32,6 +32,15 @@ struct pmc_chunk {
  * @privileged: the opener had CAP_PERFMON
  * @pid: the opener's process
  * @uid: and its user
+ * @quota: that user's
+ * @log: its log, if it has one
+ * @exempt: the thread that its groups do not count, with a reference
+ * @unwinds: it has copied stacks, so its log gets the files' unwind tables too
+ * @bound: the descriptor table that it ends with, if any; only ever compared
+ * @nsystem_samplers: its PMC_MODE_SS groups; written under pmc_mutex
+ * @system_node: in the list of owners that have some
+ * @log_wait: for poll()
+ * @rcu: the hooks reach it through its groups
  */
 struct pmc_owner {
 	struct pmc_chunk *chunks[PMC_FILE_GROUPS_MAX / PMC_CHUNK_SLOTS];
@@ -41,6 +50,15 @@ struct pmc_owner {
 	bool privileged;
 	struct pid *pid;
 	kuid_t uid;
+	struct pmc_quota *quota;
+	struct pmc_log __rcu *log;
+	struct task_struct *exempt;
+	bool unwinds;
+	fl_owner_t bound;
+	unsigned int nsystem_samplers;
+	struct hlist_node system_node;
+	wait_queue_head_t log_wait;
+	struct rcu_head rcu;
 };
 
 /* These three need owner->lock, or preemption off. */
@@ -95,6 +113,7 @@ union pmc_args {
 	struct pmc_op_pmcallocate allocate;
 	struct pmc_op_pmcattach attach;
 	struct pmc_op_simple simple;
+	struct pmc_op_bind bind;
 	struct pmc_op_pmcrw rw;
 	struct pmc_op_pmcsetcount setcount;
 	struct pmc_op_read read;
@@ -109,12 +128,14 @@ union pmc_args {
 	struct pmc_op_pmcadmin admin;
 	struct pmc_op_getdriverstats stats;
 	struct pmc_op_getdyneventinfo dynevents;
+	struct pmc_op_configurelog configurelog;
+	struct pmc_op_log log;
 };
 
 typedef int pmc_handler_t(struct pmc_owner *owner, union pmc_args *args);
 
 pmc_handler_t pmc_op_allocate;						/* allocate.c */
-pmc_handler_t pmc_op_release, pmc_op_retire;				/* owner.c */
+pmc_handler_t pmc_op_release, pmc_op_retire, pmc_op_bind;		/* owner.c */
 pmc_handler_t pmc_op_attach, pmc_op_detach;				/* task.c */
 pmc_handler_t pmc_op_start, pmc_op_stop, pmc_op_rw, pmc_op_setcount;	/* count.c */
 pmc_handler_t pmc_op_read;
@@ -123,12 +144,18 @@ pmc_handler_t pmc_op_getpage, pmc_op_getmsr;				/* page.c */
 pmc_handler_t pmc_op_version, pmc_op_cpuinfo, pmc_op_stats;		/* info.c */
 pmc_handler_t pmc_op_dynevents, pmc_op_caps;
 pmc_handler_t pmc_op_pmcinfo, pmc_op_getrow, pmc_op_admin;		/* admin.c */
+pmc_handler_t pmc_op_configurelog, pmc_op_flushlog;			/* log.c */
+pmc_handler_t pmc_op_writelog, pmc_op_closelog;
 
 /* owner.c */
 extern const struct file_operations pmc_fops;
 int pmc_owner_reserve_id(struct pmc_owner *owner, u32 *id);
 void pmc_owner_free_id(struct pmc_owner *owner, u32 id);
+struct pmc_group *pmc_owner_next(struct pmc_owner *owner, const struct pmc_group *group);
 void pmc_owner_publish(struct pmc_owner *owner, struct pmc_group *group);
+
+#define pmc_owner_for_each_group(group, owner) \
+	for ((group) = NULL; ((group) = pmc_owner_next(owner, group));)
 
 /* ioctl.c */
 long pmc_ioctl(struct file *file, unsigned int request, unsigned long arg);
@@ -140,7 +167,7 @@ int pmc_group_install(struct pmc_group *group, struct pmc_why *why);
 void pmc_group_free(struct pmc_group *group);
 
 /* page.c */
-int pmc_page_mmap(struct file *file, struct vm_area_struct *vma);
+int pmc_page_mmap(struct pmc_owner *owner, struct vm_area_struct *vma, u32 slot);
 
 /* access.c */
 bool pmc_caller_is_privileged(void);

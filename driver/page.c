@@ -68,13 +68,18 @@ static int become_reader(struct pmc_group *group)
 		return -ECANCELED;
 	if (group->several_targets || !pmc_counts_task(group, current))
 		return -EINVAL;
+	/* A pinned counter holds one thread's count. */
+	if (group->pinned && group->reader && group->reader != current)
+		return -EINVAL;
 	err = pmc_rdpmc_grant(group);
-	if (err || group->reader == current)
-		return err;
+	if (!err && group->reader == current)
+		return 0;
 
 	/* No two CPUs may write the page at once. */
 	WRITE_ONCE(group->reader, NULL);
 	pmc_group_call(group, pmc_switch_reload);
+	if (err)
+		return err;
 	sum_totals(group);
 	WRITE_ONCE(group->page_stale, true);
 	/* Only this thread can match it, so the reload needs no other order. */
@@ -153,14 +158,11 @@ int pmc_op_getmsr(struct pmc_owner *owner, union pmc_args *args)
 	return 0;
 }
 
-/* Takes no lock of ours, as the ops touch user memory under theirs. */
-static struct page *get_group_page(struct pmc_owner *owner, unsigned long slot)
+static struct page *get_group_page(struct pmc_owner *owner, u32 slot)
 {
 	const struct pmc_group *group;
 	struct page *page = NULL;
 
-	if (slot >= PMC_FILE_GROUPS_MAX)
-		return NULL;
 	rcu_read_lock_sched();
 	group = pmc_owner_slot(owner, array_index_nospec(slot, PMC_FILE_GROUPS_MAX));
 	if (group && READ_ONCE(group->page)) {
@@ -171,21 +173,20 @@ static struct page *get_group_page(struct pmc_owner *owner, unsigned long slot)
 	return page;
 }
 
-int pmc_page_mmap(struct file *file, struct vm_area_struct *vma)
+int pmc_page_mmap(struct pmc_owner *owner, struct vm_area_struct *vma, u32 slot)
 {
 	struct page *page;
 	int err;
 
 	if (vma_pages(vma) != 1)
 		return -EINVAL;
-	if (vma->vm_flags & (VM_WRITE | VM_EXEC))
+	if (vma->vm_flags & VM_WRITE)
 		return -EPERM;
-	page = get_group_page(file->private_data, vma->vm_pgoff);
+	page = get_group_page(owner, slot);
 	if (!page)
 		return -EINVAL;
 
-	vm_flags_clear(vma, VM_MAYWRITE | VM_MAYEXEC);
-	vm_flags_set(vma, VM_DONTCOPY | VM_DONTEXPAND | VM_DONTDUMP);
+	vm_flags_clear(vma, VM_MAYWRITE);
 	err = vm_insert_page(vma, vma->vm_start, page);
 	put_page(page);
 	return err;

@@ -4,6 +4,7 @@
 
 #define GROUPS_MAX	(PMC_CPU_GROUPS_MAX + PMC_TASK_GROUPS_MAX)
 #define TURN_PERIOD	(4 * NSEC_PER_MSEC)
+#define ADAPT_PERIOD	((u32)(50 * NSEC_PER_MSEC))
 #define AMD_MERGE	(0xf000000ffULL | PMC_SELECT_ENABLE)
 #define UNSEATED	(-1)
 
@@ -11,6 +12,7 @@
 static struct {
 	unsigned int type;
 	u32 usable;
+	bool leaky;
 	unsigned int ngroups;
 	struct pmc_group *groups[GROUPS_MAX];
 	int first_seat[GROUPS_MAX];
@@ -30,6 +32,14 @@ bool pmc_plan_is_per_cpu(unsigned int cpu)
 	return state->ngroups || state->disabled || pmc_errata_barred_rows(cpu);
 }
 
+static void add_group(struct pmc_group *group)
+{
+	if (READ_ONCE(group->state) == PMC_STATE_DELETED)
+		return;
+	work.first_seat[work.ngroups] = UNSEATED;
+	work.groups[work.ngroups++] = group;
+}
+
 static void gather(const struct pmc_set *set, int cpu, unsigned int type)
 {
 	struct pmc_group *group;
@@ -38,6 +48,7 @@ static void gather(const struct pmc_set *set, int cpu, unsigned int type)
 	work.usable = pmc_pmu.cores[type].info.rows & ~pmc_pmu.faulty_rows;
 	work.ngroups = 0;
 	work.nseats = 0;
+	work.leaky = cpu != PMC_CPU_ANY && pmc_errata_barred_rows(cpu);
 
 	/* System-wide groups go first, so that they get the same rows in every plan. */
 	if (cpu != PMC_CPU_ANY) {
@@ -45,12 +56,10 @@ static void gather(const struct pmc_set *set, int cpu, unsigned int type)
 
 		work.usable &= ~(state->disabled | pmc_errata_barred_rows(cpu));
 		list_for_each_entry(group, &state->groups, place)
-			work.groups[work.ngroups++] = group;
+			add_group(group);
 	}
 	pmc_for_each_group(group, set)
-		work.groups[work.ngroups++] = group;
-	for (unsigned int i = 0; i < work.ngroups; i++)
-		work.first_seat[i] = UNSEATED;
+		add_group(group);
 }
 
 static const struct pmc_need *need_of(const struct pmc *pmc)
@@ -129,6 +138,8 @@ static void program_row(struct pmc_plan *plan, const struct pmc_seat *seat)
 	}
 	if (need->alone)
 		plan->private_rows |= BIT(seat->row);
+	if (select & PMC_SELECT_INT)
+		plan->sampling_rows |= BIT(seat->row);
 	plan->rows |= BIT(seat->row);
 	plan->enabled_rows |= BIT(seat->row);
 }
@@ -145,6 +156,7 @@ static void write_use(struct pmc_plan *plan, unsigned int index)
 	memset(use->source, PMC_SOURCE_NONE, sizeof(use->source));
 	if (next_seat == UNSEATED) {
 		use->status = PMC_STATUS_ESTIMATED;
+		use->rare = true;
 		return;
 	}
 
@@ -164,22 +176,27 @@ static void write_use(struct pmc_plan *plan, unsigned int index)
 			plan->soft |= pmc->source != PMC_SOURCE_CLOCK;
 		}
 	}
+	use->rare = use->status || group->flags & PMC_F_LOG_PROCCSW;
 	if (group->cpu != PMC_CPU_ANY)
 		plan->system_rows |= use->rows;
+	if (use->rows)
+		plan->period = min3(plan->period, pmc_pmu.fold_period,
+				    group->flags & PMC_F_FREQUENCY ? ADAPT_PERIOD : PMC_NO_PERIOD);
 }
 
 static struct pmc_plan *write_plan(gfp_t gfp)
 {
-	struct pmc_plan *plan = kzalloc(struct_size(plan, uses, work.ngroups), gfp);
+	struct pmc_plan *plan = kvzalloc(struct_size(plan, uses, work.ngroups), gfp);
 
 	if (!plan)
 		return NULL;
 	plan->serial = ++last_serial;
+	plan->period = PMC_NO_PERIOD;
 	plan->end = plan->uses + work.ngroups;
 	for (unsigned int i = 0; i < work.ngroups; i++)
 		write_use(plan, i);
+	plan->must_stop = plan->private_rows || work.leaky;
 	plan->regs.global_ctrl = pmc_global_bits(plan->enabled_rows);
-	plan->period = plan->rows ? pmc_pmu.fold_period : PMC_NO_PERIOD;
 	if (plan->rows && pmc_pmu.quirks & PMC_QUIRK_ONE_ENABLE)
 		plan->regs.select[0] |= PMC_SELECT_ENABLE;
 	pmc_count_stat(plans);
@@ -283,6 +300,11 @@ int pmc_plan_check(const struct pmc_set *set, int cpu, unsigned int type, struct
 	return min(solve(NULL, 0, why), 0);
 }
 
+size_t pmc_plan_bytes(const struct pmc_plan *plan)
+{
+	return plan->nturns * struct_size(plan, uses, plan->end - plan->uses);
+}
+
 /* For a chain that no lookup can find any more. The next pmc_sync() frees it. */
 void pmc_plan_retire(struct pmc_plan *plan)
 {
@@ -301,6 +323,12 @@ void pmc_sync_cpu(unsigned int cpu)
 	__cpumask_set_cpu(cpu, &stale_cpus);
 }
 
+/* Until now a CPU could announce it by mistake, and another could still be looking at that. */
+static void free_plan(struct rcu_head *rcu)
+{
+	kvfree_rcu(container_of(rcu, struct pmc_plan, rcu), rcu);
+}
+
 /* When this returns, every CPU acts on all changes so far, and has no retired plan. */
 void pmc_sync(void)
 {
@@ -311,15 +339,17 @@ void pmc_sync(void)
 	if (!list_empty(&retired_plans)) {
 		/* Pairs with announce(). */
 		smp_mb();
+		rcu_read_lock_sched();
 		for_each_possible_cpu(cpu)
 			if (READ_ONCE(per_cpu_ptr(pmc_cpus, cpu)->plan)->retired)
 				pmc_sync_cpu(cpu);
+		rcu_read_unlock_sched();
 	}
 	if (!cpumask_empty(&stale_cpus)) {
 		on_each_cpu_mask(&stale_cpus, pmc_switch_reload, NULL, true);
 		cpumask_clear(&stale_cpus);
 	}
 	list_for_each_entry_safe(plan, next, &retired_plans, node)
-		kfree_rcu(plan, rcu);
+		call_rcu(&plan->rcu, free_plan);
 	INIT_LIST_HEAD(&retired_plans);
 }

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A group's life: what it takes from the machine, and when that is given back. */
-#include "owner.h"
+#include "log.h"
 
 #include <linux/cpu.h>
 #include <linux/tracepoint.h>
@@ -39,7 +39,8 @@ static void go_idle(struct work_struct *work)
 
 static DECLARE_DELAYED_WORK(idle_work, go_idle);
 
-static void linger(void)
+/* Something has lost its last user. */
+void pmc_linger(void)
 {
 	mod_delayed_work(system_long_wq, &idle_work, LINGER);
 }
@@ -51,10 +52,19 @@ void pmc_idle_exit(void)
 	tracepoint_synchronize_unregister();
 }
 
+static void count_member(struct pmc_group *group, int step)
+{
+	struct pmc_cpu *cpu = per_cpu_ptr(pmc_cpus, group->cpu);
+
+	WRITE_ONCE(cpu->ngroups, cpu->ngroups + step);
+	if (group->samplers)
+		pmc_sideband_count_system(group->owner, step);
+}
+
 static void leave_cpu(struct pmc_group *group)
 {
 	list_del(&group->place);
-	per_cpu_ptr(pmc_cpus, group->cpu)->ngroups--;
+	count_member(group, -1);
 }
 
 static int join_cpu(struct pmc_group *group, struct pmc_why *why)
@@ -67,10 +77,12 @@ static int join_cpu(struct pmc_group *group, struct pmc_why *why)
 	if (cpu->ngroups == PMC_CPU_GROUPS_MAX)
 		return -EMFILE;
 	list_add_tail(&group->place, &cpu->groups);
-	cpu->ngroups++;
+	count_member(group, 1);
 	err = pmc_set_replan_cpus(cpumask_of(group->cpu), why);
 	if (err)
 		leave_cpu(group);
+	if (err == -ENOMEM)
+		pmc_set_replan_cpus(cpumask_of(group->cpu), NULL);
 	return err;
 }
 
@@ -106,7 +118,7 @@ static int get_pmu(struct pmc_group *group, struct pmc_why *why)
 		return err;
 	err = pmc_errata_get(group, why);
 	if (err && pmc_claim_put())
-		linger();
+		pmc_linger();
 	return err;
 }
 
@@ -116,7 +128,7 @@ static void put_pmu(struct pmc_group *group)
 		return;
 	pmc_errata_put(group);
 	if (pmc_claim_put())
-		linger();
+		pmc_linger();
 }
 
 int pmc_group_install(struct pmc_group *group, struct pmc_why *why)
@@ -131,25 +143,34 @@ int pmc_group_install(struct pmc_group *group, struct pmc_why *why)
 		goto out;
 	err = pmc_hooks_get(group->hooks) ?: place(group, why);
 	if (!err) {
+		group->plugged = true;
 		list_add_tail_rcu(&group->node, &pmc_groups);
 		WRITE_ONCE(pmc_ngroups, pmc_ngroups + 1);
 		goto out;
 	}
 
 	if (pmc_hooks_put(group->hooks))
-		linger();
+		pmc_linger();
 	put_pmu(group);
 out:
 	pmc_unlock();
 	return err;
 }
 
+/* New plans leave it out from now on, which makes taking many groups away cheap. */
+void pmc_group_doom(struct pmc_group *group)
+{
+	WRITE_ONCE(group->state, PMC_STATE_DELETED);
+}
+
 /* Takes the group off the hardware for good. */
 static void unplug(struct pmc_group *group)
 {
 	lockdep_assert_held(&pmc_mutex);
-	if (xchg(&group->state, PMC_STATE_DELETED) == PMC_STATE_DELETED)
+	pmc_group_doom(group);
+	if (!group->plugged)
 		return;
+	group->plugged = false;
 	unplace(group);
 	put_pmu(group);
 }
@@ -164,16 +185,33 @@ void pmc_group_evict(struct pmc_group *group)
 	unplug(group);
 }
 
-void pmc_group_free(struct pmc_group *group)
+void pmc_evict_all(void)
 {
+	struct pmc_group *group;
+
+	list_for_each_entry(group, &pmc_groups, node) {
+		pmc_group_mark(group, PMC_STATUS_SPOILED);
+		pmc_group_doom(group);
+	}
+	list_for_each_entry(group, &pmc_groups, node)
+		unplug(group);
+	pmc_claim_trim();
+}
+
+static void free_group(struct rcu_head *rcu)
+{
+	struct pmc_group *group = container_of(rcu, struct pmc_group, rcu);
+
 	free_page((unsigned long)group->page);
+	free_percpu(group->samplers);
 	free_percpu(group->counts);
 	kfree(group);
 }
 
-static void free_group_rcu(struct rcu_head *rcu)
+/* Even a group that failed to install may have been in a plan. */
+void pmc_group_free(struct pmc_group *group)
 {
-	pmc_group_free(container_of(rcu, struct pmc_group, rcu));
+	call_rcu(&group->rcu, free_group);
 }
 
 /* Its id must be gone already. */
@@ -185,9 +223,9 @@ void pmc_group_release(struct pmc_group *group)
 	WRITE_ONCE(pmc_ngroups, pmc_ngroups - 1);
 	pmc_rdpmc_revoke(group);
 	if (pmc_hooks_put(group->hooks))
-		linger();
+		pmc_linger();
 	pmc_unlock();
 
 	pmc_tally_release(group);
-	call_rcu(&group->rcu, free_group_rcu);
+	pmc_group_free(group);
 }

@@ -128,6 +128,9 @@ struct pmc_pmu {
 /**
  * struct pmc - one event of a group
  * @class: its class
+ * @log_id: what its records bear
+ * @setting: its sampling period, or its frequency
+ * @interval: nanoseconds between samples, at that frequency
  * @tag: the caller's number for it
  * @rings: PMC_CAP_USER and PMC_CAP_SYSTEM, as counted
  * @sees_others: it counts the work of other logical CPUs too
@@ -136,6 +139,9 @@ struct pmc_pmu {
  */
 struct pmc {
 	const struct pmc_class_desc *class;
+	u64 log_id;
+	u64 setting;
+	u32 interval;
 	u32 tag;
 	u8 rings;
 	bool sees_others;

@@ -79,6 +79,7 @@ u32 pmc_regs_take(struct pmc_cpu *cpu)
 	cpu->programmed = 0;
 	cpu->clean_for = 0;
 	cpu->cleared = 0;
+	cpu->sampling.ever_armed = 0;
 	return foreign;
 }
 

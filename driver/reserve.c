@@ -36,7 +36,7 @@ static void run_refill(struct work_struct *work)
 static DECLARE_WORK(refill_work, run_refill);
 
 /* Returns zeroed memory for kfree(), or NULL. Not under the scheduler's locks. */
-void *pmc_alloc_atomic(size_t size)
+void *pmc_alloc_atomic(size_t size, bool privileged)
 {
 	unsigned long flags;
 	void *object = NULL;
@@ -48,7 +48,8 @@ void *pmc_alloc_atomic(size_t size)
 	}
 
 	raw_spin_lock_irqsave(&reserve_lock, flags);
-	if (nreserved)
+	/* So that no ordinary user can spoil a privileged count by forking. */
+	if (nreserved > (privileged ? 0 : RESERVE_SIZE / 4))
 		object = reserve[--nreserved];
 	raw_spin_unlock_irqrestore(&reserve_lock, flags);
 	queue_work(system_highpri_wq, &refill_work);

@@ -4,7 +4,7 @@
  * so a fork plans nothing. Sets are made and freed under pmc_mutex, and only at
  * its edges is one freed, so a holder of the mutex needs no reference.
  */
-#include "driver.h"
+#include "owner.h"
 
 /* What counts a bystander. Its plans hold the system-wide groups. */
 struct pmc_set *pmc_empty_set __ro_after_init;
@@ -12,7 +12,7 @@ struct pmc_set *pmc_empty_set __ro_after_init;
 static LIST_HEAD(all_sets);
 static LIST_HEAD(unused_sets);
 
-/* For plans that are known to fit, and for what cannot be refused. */
+#define GFP_REFUSABLE (GFP_KERNEL_ACCOUNT | __GFP_RETRY_MAYFAIL | __GFP_NOWARN)
 #define GFP_COMMIT (GFP_KERNEL_ACCOUNT | __GFP_NOFAIL)
 
 void pmc_set_get(struct pmc_set *set)
@@ -108,6 +108,8 @@ static void destroy(struct pmc_set *set)
 		pmc_plan_retire(pmc_dereference(set->type_plans[type]));
 	for (unsigned int cpu = 0; cpu < nr_cpu_ids; cpu++)
 		pmc_plan_retire(pmc_dereference(set->cpu_plans[cpu]));
+	if (set->quota)
+		pmc_quota_uncharge(set->quota, PMC_RESOURCE_PLANS, set->charge);
 	list_del(&set->node);
 	kfree_rcu(set, rcu);
 }
@@ -157,6 +159,17 @@ static struct pmc_set *find(struct pmc_group *const *groups, unsigned int n)
 	return NULL;
 }
 
+/* To the owner of the group on whose account it is made. */
+static int charge(struct pmc_set *set, const struct pmc_group *group)
+{
+	set->charge = pmc_plan_bytes(pmc_dereference(set->type_plans[0]));
+	if (!pmc_quota_charge(group->owner->quota, PMC_RESOURCE_PLANS, set->charge,
+			      group->privileged))
+		return -EDQUOT;
+	set->quota = group->owner->quota;
+	return 0;
+}
+
 /* The new set has its plans, but no derived sets and no references. */
 static struct pmc_set *create(struct pmc_group *const *groups, unsigned int n, struct pmc_why *why)
 {
@@ -180,6 +193,8 @@ static struct pmc_set *create(struct pmc_group *const *groups, unsigned int n, s
 	}
 
 	err = plan_everywhere(set, GFP_KERNEL_ACCOUNT, why);
+	if (!err && n)
+		err = charge(set, why->group);
 	if (err) {
 		destroy(set);
 		return ERR_PTR(err);
@@ -300,10 +315,13 @@ void pmc_set_remove_group(struct pmc_group *group)
 	}
 	list_for_each_entry_safe(member, next, &group->sets, node) {
 		list_del(&member->node);
-		WARN_ON_ONCE(plan_everywhere(member->set, GFP_COMMIT, &why));
 		if (!member->set->ngroups)
 			pmc_target_forget(member->set, false);
+		/* One that is unused by now has its plans retired below. */
+		if (READ_ONCE(member->set->refs))
+			WARN_ON_ONCE(plan_everywhere(member->set, GFP_COMMIT, &why));
 	}
+	pmc_set_reap();
 	group->nsets = 0;
 }
 
@@ -323,7 +341,10 @@ int pmc_set_replan_group(struct pmc_group *group, struct pmc_why *why)
 	return 0;
 }
 
-/* After a change to @cpus' groups or rows. Without @why, the change must be one that frees rows. */
+/*
+ * After a change to @cpus' groups or rows. Without @why, the change must be one that
+ * frees rows, and this cannot fail. After -ENOMEM, undo the change and call again.
+ */
 int pmc_set_replan_cpus(const struct cpumask *cpus, struct pmc_why *why)
 {
 	struct pmc_why unused = {};
@@ -337,8 +358,12 @@ int pmc_set_replan_cpus(const struct cpumask *cpus, struct pmc_why *why)
 		if (err)
 			return err;
 	}
-	list_for_each_entry(set, &all_sets, node)
-		WARN_ON_ONCE(plan_cpus(set, cpus, GFP_COMMIT, &unused));
+	list_for_each_entry(set, &all_sets, node) {
+		int err = plan_cpus(set, cpus, why ? GFP_REFUSABLE : GFP_COMMIT, why ?: &unused);
+
+		if (err)
+			return err;
+	}
 	/* The plan that a CPU had may be its type's, and so not retired. */
 	for_each_cpu(cpu, cpus)
 		pmc_sync_cpu(cpu);

@@ -6,10 +6,11 @@
  * Everything here runs on its own CPU with interrupts off, often under the
  * runqueue lock: no allocation, no wake-up, no shared lock.
  */
+#include "log.h"
 #include "page.h"
 #include "regs.h"
 
-/* For a CPU that is offline. */
+/* For a CPU that has nothing to count, or is offline. */
 static const struct pmc_plan no_plan = { .end = no_plan.uses, .serial = U64_MAX, .period = PMC_NO_PERIOD };
 
 static __always_inline bool is_empty(const struct pmc_plan *plan)
@@ -61,6 +62,9 @@ static noinline void fold_rarities(const struct pmc_use *use, struct pmc_counts 
 		local64_add(delta[PMC_SOURCE_CLOCK], &counts->waiting);
 	if (counts->tally)
 		pmc_tally_add(counts->tally, use, delta);
+	if (use->group->flags & PMC_F_LOG_PROCCSW)
+		for (unsigned int i = 0; i < use->npmcs; i++)
+			pmc_sideband_count(use->group, i, delta[use->source[i]], true);
 }
 
 static __always_inline void fold_use(const struct pmc_use *use, struct pmc_counts *counts,
@@ -83,7 +87,7 @@ static __always_inline void fold_use(const struct pmc_use *use, struct pmc_count
 			local64_add(delta[use->source[i]], &counts->values[i]);
 		while (++i != n);
 	}
-	if (unlikely(use->status || counts->tally))
+	if (unlikely(use->rare || counts->tally))
 		fold_rarities(use, counts, delta);
 }
 
@@ -97,6 +101,8 @@ static __always_inline void read_sources(struct pmc_cpu *cpu, const struct pmc_p
 
 static __always_inline void leave(struct pmc_cpu *cpu, const struct pmc_plan *plan)
 {
+	if (unlikely(plan->sampling_rows))
+		pmc_sample_leave(cpu, plan);
 	read_sources(cpu, plan);
 	pmc_for_each_use(use, plan) {
 		struct pmc_counts *counts = this_cpu_ptr(use->counts);
@@ -141,6 +147,18 @@ static __always_inline const struct pmc_plan *announce(struct pmc_cpu *cpu,
 	}
 }
 
+static __always_inline struct pmc_counts *visit(struct pmc_group *group, const struct pmc_cpu *cpu)
+{
+	struct pmc_counts *counts = this_cpu_ptr(group->counts);
+
+	/* Fully ordered, so a start or stop that misses this CPU is seen by it. */
+	if (unlikely(!counts->host)) {
+		counts->host = cpu;
+		llist_add(&counts->node, &group->visited);
+	}
+	return counts;
+}
+
 static u32 running_system_rows(const struct pmc_plan *plan)
 {
 	u32 rows = 0;
@@ -166,8 +184,11 @@ static noinline u32 scrub(struct pmc_cpu *cpu, const struct mm_struct *mm)
 	return rows;
 }
 
-static noinline void start_timer(struct pmc_cpu *cpu, u32 period)
+/* Only ever brings the timer forward. */
+noinline void pmc_switch_start_timer(struct pmc_cpu *cpu, u32 period)
 {
+	if (period >= cpu->period)
+		return;
 	cpu->period = period;
 	hrtimer_start(&cpu->timer, period, HRTIMER_MODE_REL_PINNED_HARD);
 }
@@ -176,11 +197,22 @@ static noinline void start_timer(struct pmc_cpu *cpu, u32 period)
 static __always_inline void leave_rows(struct pmc_cpu *cpu)
 {
 	cpu->counted = 0;
-	if (cpu->must_stop && cpu->driven)
+	if (cpu->must_stop && cpu->running)
 		pmc_regs_program(cpu, &no_plan, 0);
 	else if (cpu->running)
 		cpu->clean_for = 0;
 	cpu->must_stop = false;
+}
+
+/* Sampling rows stand still until pmc_sample_enter() has set their counters. */
+static noinline u32 enter_private_rows(struct pmc_cpu *cpu, const struct pmc_plan *plan,
+				       const struct task_struct *task)
+{
+	/* Before any group's state is read, as in enter_use(). */
+	pmc_for_each_use(use, plan)
+		visit(use->group, cpu);
+	cpu->counted &= ~plan->sampling_rows;
+	return pmc_regs_program(cpu, plan, plan->sampling_rows | pmc_page_held_rows(plan, task));
 }
 
 static __always_inline void enter_rows(struct pmc_cpu *cpu, const struct pmc_plan *plan,
@@ -191,13 +223,15 @@ static __always_inline void enter_rows(struct pmc_cpu *cpu, const struct pmc_pla
 	/* The PMU is not ours, or this CPU is not as the plan expects. */
 	if (unlikely(!cpu->driven || plan->enabled_rows & ~cpu->driven)) {
 		spoil_rows(plan, plan->rows);
+		pmc_for_each_bit(row, plan->rows)
+			cpu->delta[row] = 0;
 		return leave_rows(cpu);
 	}
 
 	cpu->counted = plan->rows;
-	cpu->must_stop = plan->private_rows;
+	cpu->must_stop = plan->must_stop;
 	if (unlikely(plan->private_rows))
-		unread |= pmc_regs_program(cpu, plan, pmc_page_held_rows(plan, task));
+		unread |= enter_private_rows(cpu, plan, task);
 	else
 		unread |= pmc_regs_program(cpu, plan, 0);
 
@@ -211,22 +245,10 @@ static __always_inline void enter_rows(struct pmc_cpu *cpu, const struct pmc_pla
 		cpu->clean_for = 0;
 	}
 
-	pmc_for_each_bit(row, unread & plan->rows)
+	pmc_for_each_bit(row, unread & cpu->counted)
 		cpu->last[row] = pmc_rdpmc(&pmc_pmu.rows[row]);
 	if (unlikely(plan->period < cpu->period))
-		start_timer(cpu, plan->period);
-}
-
-static __always_inline struct pmc_counts *visit(struct pmc_group *group, const struct pmc_cpu *cpu)
-{
-	struct pmc_counts *counts = this_cpu_ptr(group->counts);
-
-	/* Fully ordered, so a start or stop that misses this CPU is seen by it. */
-	if (unlikely(!counts->host)) {
-		counts->host = cpu;
-		llist_add(&counts->node, &group->visited);
-	}
-	return counts;
+		pmc_switch_start_timer(cpu, plan->period);
 }
 
 static __always_inline bool should_count(const struct pmc_group *group,
@@ -238,21 +260,21 @@ static __always_inline bool should_count(const struct pmc_group *group,
 }
 
 static __always_inline void enter_use(struct pmc_cpu *cpu, const struct pmc_use *use,
-				      struct task_struct *task)
+				      struct task_struct *task, bool may_rdpmc)
 {
 	struct pmc_group *group = use->group;
 	struct pmc_counts *counts = visit(group, cpu);
 
-	if (unlikely(group->flags & PMC_F_TALLIED)) {
-		counts->tally = pmc_tally_find(group, task);
+	if (unlikely(group->flags & (PMC_F_TALLIED | PMC_F_LOG_PROCCSW))) {
+		if (group->flags & PMC_F_TALLIED)
+			counts->tally = pmc_tally_find(group, task);
 		cpu->per_task = true;
 	}
 	counts->counting = should_count(group, counts);
-	counts->publishing = READ_ONCE(group->reader) == task && cpu->counted;
-	if (counts->publishing) {
+	/* The page shows raw counters, which are scrubbed only for a task that may RDPMC. */
+	counts->publishing = may_rdpmc && READ_ONCE(group->reader) == task && cpu->counted;
+	if (counts->publishing)
 		pmc_page_enter(use, cpu, task, counts->counting);
-		cpu->per_task = true;
-	}
 }
 
 static noinline void load(struct pmc_cpu *cpu, struct task_struct *task, const struct pmc_set *set,
@@ -276,7 +298,20 @@ static noinline void load(struct pmc_cpu *cpu, struct task_struct *task, const s
 	if (plan->soft && !old->soft)
 		read_soft(cpu);
 	pmc_for_each_use(use, plan)
-		enter_use(cpu, use, task);
+		enter_use(cpu, use, task, may_rdpmc);
+	if (unlikely(plan->sampling_rows))
+		pmc_sample_enter(cpu, plan);
+}
+
+/* What load() comes to for a bystander on a CPU without system-wide groups. */
+static noinline void unload(struct pmc_cpu *cpu)
+{
+	leave(cpu, cpu->plan);
+	cpu->set = pmc_empty_set;
+	/* As in announce(). A new system-wide group always sends an IPI. */
+	smp_store_release(&cpu->plan, &no_plan);
+	cpu->per_task = false;
+	leave_rows(cpu);
 }
 
 void pmc_switch_hook(void *unused, bool preempt, struct task_struct *prev, struct task_struct *next,
@@ -287,16 +322,23 @@ void pmc_switch_hook(void *unused, bool preempt, struct task_struct *prev, struc
 	bool may_rdpmc = pmc_may_rdpmc(next->mm);
 
 	cpu->switches++;
+	WRITE_ONCE(cpu->task, next);
 	/* Between bystanders, and between tasks of one set, the counters just run on. */
-	if (set != cpu->set || cpu->per_task || may_rdpmc)
+	if (!may_rdpmc && set == cpu->set && !cpu->per_task)
+		return;
+	if (!may_rdpmc && set == pmc_empty_set && !READ_ONCE(cpu->ngroups))
+		unload(cpu);
+	else
 		load(cpu, next, set, may_rdpmc);
 }
 
 /* Looks the running task up again. */
 void pmc_switch_reload(void *unused)
 {
-	load(this_cpu_ptr(pmc_cpus), current, pmc_set_of(current),
-		      pmc_may_rdpmc(current->mm));
+	struct pmc_cpu *cpu = this_cpu_ptr(pmc_cpus);
+
+	WRITE_ONCE(cpu->task, current);
+	load(cpu, current, pmc_set_of(current), pmc_may_rdpmc(current->mm));
 }
 
 /* Brings the counts up to date, and takes note of starts and stops. */
@@ -321,7 +363,7 @@ void pmc_switch_update(void *unused)
 }
 
 /* Like pmc_switch_reload(), but first looks for other writers of the registers. */
-void pmc_switch_audit(void)
+void pmc_switch_audit(void *unused)
 {
 	struct pmc_group *group;
 
@@ -361,7 +403,7 @@ static enum hrtimer_restart tick(struct hrtimer *timer)
 
 	cpu->period = PMC_NO_PERIOD;
 	cpu->turn++;
-	pmc_switch_audit();
+	pmc_switch_audit(NULL);
 	return HRTIMER_NORESTART;
 }
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Counts per thread or per process, for the groups that ask for them. */
-#include "owner.h"
+#include "log.h"
 
 #include <linux/pid_namespace.h>
 
@@ -9,11 +9,12 @@
  * @hash: in the table while the task lives
  * @key: its task_struct or signal_struct, as for a target
  * @group: the group
- * @node: in group->tallies; only the owner takes it off
+ * @node: in group->tallies; the owner takes it off, unless it cannot read it
  * @pid: its process
  * @tid: its thread
  * @parent: its parent process
  * @exited: it has left the table
+ * @dropped: and the list
  * @final: and no CPU adds to it any more
  * @comm: its name
  * @rcu: for freeing
@@ -24,10 +25,11 @@
 struct pmc_tally {
 	struct hlist_node hash;
 	const void *key;
-	const struct pmc_group *group;
+	struct pmc_group *group;
 	struct list_head node;
 	struct pid *pid, *tid, *parent;
 	bool exited;
+	bool dropped;
 	bool final;
 	char comm[TASK_COMM_LEN];
 	struct rcu_head rcu;
@@ -113,8 +115,7 @@ static bool is_exiting(const struct pmc_group *group, const struct task_struct *
 }
 
 /* Under rcu_read_lock(). The task's ids go when it is released, which may be any moment. */
-static void describe(struct pmc_tally *tally, const struct pmc_group *group,
-		     struct task_struct *task)
+static void describe(struct pmc_tally *tally, struct pmc_group *group, struct task_struct *task)
 {
 	struct task_struct *named = per_thread(group) ? task : task->group_leader;
 
@@ -128,17 +129,39 @@ static void describe(struct pmc_tally *tally, const struct pmc_group *group,
 	memcpy(tally->comm, named->comm, TASK_COMM_LEN - 1);
 }
 
+/* Detached groups keep their tallies, so the limit on a task's groups does not bound these. */
+static bool has_room(const void *key)
+{
+	const struct pmc_tally *tally;
+	unsigned int n = 0;
+
+	hlist_for_each_entry(tally, bucket(key), hash)
+		n += tally->key == key;
+	return n < PMC_TASK_GROUPS_MAX;
+}
+
+static int charge(const struct pmc_group *group, const void *key)
+{
+	if (!has_room(key))
+		return -EMFILE;
+	if (group->ntallies == PMC_TASK_COUNTS_MAX ||
+	    !pmc_quota_charge(group->owner->quota, PMC_RESOURCE_RECORDS, 1, group->privileged))
+		return -EDQUOT;
+	return 0;
+}
+
 /* Uses or frees @tally. The attach and the fork hook may both come for one task. */
 static int insert(struct pmc_tally *tally, struct pmc_group *group, struct task_struct *task)
 {
 	unsigned long flags;
-	int err = 0;
+	bool wanted;
+	int err;
 
 	describe(tally, group, task);
 	raw_spin_lock_irqsave(&tally_lock, flags);
-	if (group->ntallies == PMC_TASK_COUNTS_MAX) {
-		err = -ENOMEM;
-	} else if (READ_ONCE(group->state) != PMC_STATE_DELETED && !pmc_tally_find(group, task)) {
+	wanted = READ_ONCE(group->state) != PMC_STATE_DELETED && !pmc_tally_find(group, task);
+	err = wanted ? charge(group, tally->key) : 0;
+	if (wanted && !err) {
 		hlist_add_head_rcu(&tally->hash, bucket(tally->key));
 		list_add_tail_rcu(&tally->node, &group->tallies);
 		group->ntallies++;
@@ -187,10 +210,10 @@ static int give_tallies(struct pmc_group *group, struct task_struct *task, struc
 	return err;
 }
 
-/* For a task whose set has just got @group. */
-int pmc_tally_attach(struct pmc_group *group, struct task_struct *task)
+/* For a @thread, or a process, whose set has just got @group. */
+int pmc_tally_attach(struct pmc_group *group, struct task_struct *task, bool thread)
 {
-	bool many = per_thread(group) && !(group->flags & PMC_F_THREAD);
+	bool many = per_thread(group) && !thread;
 	struct pmc_tally *tally, *next;
 	LIST_HEAD(spares);
 	int err;
@@ -220,7 +243,7 @@ void pmc_tally_fork(struct pmc_group *group, struct task_struct *child)
 
 	if (pmc_tally_find(group, child))
 		return;
-	tally = pmc_alloc_atomic(tally_size(group));
+	tally = pmc_alloc_atomic(tally_size(group), group->privileged);
 	if (tally) {
 		rcu_read_lock();
 		err = insert(tally, group, child);
@@ -249,35 +272,62 @@ void pmc_tally_rename(struct task_struct *task, const char *comm)
 		rename_key(task->signal, comm);
 }
 
+static void drop(struct pmc_tally *tally)
+{
+	unsigned long flags;
+
+	raw_spin_lock_irqsave(&tally_lock, flags);
+	if (!tally->dropped) {
+		tally->dropped = true;
+		unhash(tally);
+		list_del_rcu(&tally->node);
+		tally->group->ntallies--;
+		pmc_quota_uncharge(tally->group->owner->quota, PMC_RESOURCE_RECORDS, 1);
+		call_rcu(&tally->rcu, free_tally);
+	}
+	raw_spin_unlock_irqrestore(&tally_lock, flags);
+}
+
+static void log_exit(struct pmc_tally *tally)
+{
+	struct pmc_group *group = tally->group;
+
+	/* This thread has yet to fold, and so may others that are slower to die. */
+	if (get_nr_threads(current) > 1)
+		pmc_group_call(group, pmc_switch_reload);
+	local_irq_disable();
+	pmc_switch_reload(NULL);
+	for (unsigned int i = 0; i < group->npmcs; i++)
+		pmc_sideband_count(group, i, atomic64_read(&tally->values[i]), false);
+	local_irq_enable();
+	if (group->drops_tallies)
+		drop(tally);
+}
+
 static void exit_key(const void *key)
 {
 	struct pmc_tally *tally;
 
 	hlist_for_each_entry_rcu(tally, bucket(key), hash) {
-		if (tally->key == key) {
-			raw_spin_lock(&tally_lock);
-			unhash(tally);
-			raw_spin_unlock(&tally_lock);
-		}
+		bool first;
+
+		if (tally->key != key)
+			continue;
+		raw_spin_lock_irq(&tally_lock);
+		first = !tally->exited;
+		unhash(tally);
+		raw_spin_unlock_irq(&tally_lock);
+		if (first && tally->group->flags & PMC_F_LOG_PROCEXIT)
+			log_exit(tally);
 	}
 }
 
-/* Interrupts are off. The groups may have been detached, so this goes by the table alone. */
+/* The groups may have been detached, so this goes by the table alone. */
 void pmc_tally_exit(struct task_struct *task)
 {
 	exit_key(task);
 	if (!atomic_read(&task->signal->live))
 		exit_key(task->signal);
-}
-
-static void drop(struct pmc_group *group, struct pmc_tally *tally)
-{
-	raw_spin_lock_irq(&tally_lock);
-	unhash(tally);
-	list_del_rcu(&tally->node);
-	group->ntallies--;
-	raw_spin_unlock_irq(&tally_lock);
-	call_rcu(&tally->rcu, free_tally);
 }
 
 /* The owner's walk: others only append, and only it removes. */
@@ -298,8 +348,14 @@ void pmc_tally_release(struct pmc_group *group)
 	/* After this, a fork hook that is under way adds no more. */
 	raw_spin_lock_irq(&tally_lock);
 	raw_spin_unlock_irq(&tally_lock);
-	while ((tally = next_tally(group, NULL)))
-		drop(group, tally);
+	do {
+		rcu_read_lock();
+		tally = list_first_or_null_rcu(&group->tallies, struct pmc_tally, node);
+		if (tally)
+			drop(tally);
+		rcu_read_unlock();
+		cond_resched();
+	} while (tally);
 }
 
 static int report(const struct pmc_tally *tally, const struct pmc_op_readtasks *op, u32 index)
@@ -334,7 +390,7 @@ int pmc_op_readtasks(struct pmc_owner *owner, union pmc_args *args)
 		      pmc_check_element_size(op->task_size, sizeof(struct pmc_task_count));
 	if (err)
 		return err;
-	if (!(group->flags & PMC_F_TALLIED))
+	if (!(group->flags & PMC_F_TALLIED) || group->drops_tallies)
 		return -EINVAL;
 	op->ntasks = READ_ONCE(group->ntallies);
 	if (op->ntasks > room)
@@ -356,7 +412,7 @@ int pmc_op_readtasks(struct pmc_owner *owner, union pmc_args *args)
 	for (tally = next_tally(group, NULL); tally; tally = next) {
 		next = next_tally(group, tally);
 		if (tally->final)
-			drop(group, tally);
+			drop(tally);
 	}
 	return 0;
 }

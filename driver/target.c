@@ -12,6 +12,7 @@ unsigned int pmc_ntargets;
 /* One attach or detach. It remembers its last step, as threads tend to share sets. */
 struct edit {
 	struct pmc_target *process;
+	const struct task_struct *except;
 	struct pmc_group *group;
 	bool add;
 	bool commit;
@@ -173,7 +174,8 @@ static int edit_process(struct edit *edit)
 		const void *key = thread->key;
 
 		raw_spin_unlock_irq(&pmc_target_lock);
-		err = edit_record(edit, key);
+		if (key != edit->except)
+			err = edit_record(edit, key);
 		cond_resched();
 		raw_spin_lock_irq(&pmc_target_lock);
 		thread = list_first_entry_or_null(&todo, struct pmc_target, threads);
@@ -204,20 +206,22 @@ static int check_edit(const struct edit *edit, struct task_struct *task, bool th
  * pmc_target_edit() - add a group to what counts a task, or take it away
  * @task: the task; the caller holds a reference
  * @thread: only that thread, not its process
+ * @except: a thread of that process to leave as it is, or NULL
  * @group: the group
  * @add: which of the two
  * @why: the details of a refusal
  *
  * The CPUs that run the task are not told.
  */
-int pmc_target_edit(struct task_struct *task, bool thread, struct pmc_group *group, bool add,
-		    struct pmc_why *why)
+int pmc_target_edit(struct task_struct *task, bool thread, struct task_struct *except,
+		    struct pmc_group *group, bool add, struct pmc_why *why)
 {
-	struct edit edit = { .group = group, .add = add, .why = why };
+	struct edit edit = { .except = except, .group = group, .add = add, .why = why };
 	int err;
 
 	lockdep_assert_held(&pmc_mutex);
-	edit.process = get_records(task, thread);
+	/* A record of its own keeps it from following its process's. */
+	edit.process = except ? get_records(except, true) : get_records(task, thread);
 	if (!edit.process)
 		return -ENOMEM;
 
@@ -231,7 +235,7 @@ int pmc_target_edit(struct task_struct *task, bool thread, struct pmc_group *gro
 	}
 	if (err && edit.commit)
 		pmc_group_mark(group, PMC_STATUS_SPOILED);
-	put_records(edit.process, task);
+	put_records(edit.process, except ?: task);
 	return err;
 }
 
@@ -287,7 +291,7 @@ void pmc_target_fork(struct task_struct *child, bool thread)
 
 	if (!set)
 		return;
-	target = pmc_alloc_atomic(sizeof(*target));
+	target = pmc_alloc_atomic(sizeof(*target), READ_ONCE(set->derived[PMC_TRUSTED]->ngroups));
 	if (!target) {
 		pmc_count_stat(tasks_lost);
 		pmc_for_each_group(group, set)

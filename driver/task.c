@@ -47,26 +47,40 @@ static int wait_until_born(const struct task_struct *task)
 	return 0;
 }
 
+static const void *key_of(const struct task_struct *task, bool thread)
+{
+	return thread ? (const void *)task : task->signal;
+}
+
+/* The thread of @task's process that a new attachment must leave out, if there is one. */
+static struct task_struct *exempt_thread(const struct pmc_group *group,
+					 struct task_struct *task)
+{
+	struct task_struct *exempt = group->owner->exempt;
+
+	return exempt && same_thread_group(exempt, task) ? exempt : NULL;
+}
+
 static int edit_locked(struct pmc_group *group, struct task_struct *task, bool thread, bool add,
 		       struct pmc_why *why)
 {
-	const void *key = thread ? (void *)task : task->signal;
+	const void *key = key_of(task, thread);
 	int err;
 
 	if (group->state == PMC_STATE_DELETED)
 		return -ECANCELED;
-	if (add && group->pinned && key != group->first_target)
+	if (group->pinned && (!add || key != group->first_target))
 		return -EPERM;
-	err = pmc_target_edit(task, thread, group, add, why);
+	err = pmc_target_edit(task, thread, add && !thread ? exempt_thread(group, task) : NULL, group,
+			      add, why);
 	if (err)
 		return err;
 
 	if (add) {
 		group->first_target = group->first_target ?: key;
-		group->several_targets |= key != group->first_target;
 		WRITE_ONCE(group->attached, true);
 		if (group->flags & PMC_F_TALLIED)
-			err = pmc_tally_attach(group, task);
+			err = pmc_tally_attach(group, task, thread);
 	}
 	sync_task(task, thread);
 
@@ -178,16 +192,26 @@ static int detach(struct pmc_group *group, struct task_struct *task, struct pmc_
 
 	if (err || !(group->flags & PMC_F_INHERITED))
 		return err;
-	return edit_descendants(group, task, false, why);
+	if (group->several_targets || key_of(task, group->flags & PMC_F_THREAD) != group->first_target)
+		return edit_descendants(group, task, false, why);
+
+	/* All that is left came from this target, wherever it is in the tree by now. */
+	pmc_lock();
+	pmc_set_remove_group(group);
+	pmc_unlock();
+	return 0;
 }
 
 static int attach(struct pmc_group *group, struct task_struct *task, struct pmc_why *why)
 {
 	int err = edit(group, task, group->flags & PMC_F_THREAD, true, why);
-	struct pmc_why unused = {};
+	struct pmc_why unused = { .group = group };
 
-	if (err || !(group->flags & PMC_F_DESCENDANTS))
+	if (err)
 		return err;
+	group->several_targets |= key_of(task, group->flags & PMC_F_THREAD) != group->first_target;
+	if (!(group->flags & PMC_F_DESCENDANTS))
+		return 0;
 	err = edit_descendants(group, task, true, why);
 	if (err && detach(group, task, &unused))
 		pmc_group_mark(group, PMC_STATUS_SPOILED);
@@ -199,6 +223,21 @@ int pmc_attach_caller(struct pmc_group *group, struct pmc_why *why)
 {
 	why->group = group;
 	return group->attached ? 0 : attach(group, current, why);
+}
+
+/* Takes the calling thread out of @group. Needs pmc_mutex. */
+int pmc_exempt_caller(struct pmc_group *group)
+{
+	struct pmc_why why = { .group = group };
+	int err;
+
+	if (!pmc_counts_task(group, current))
+		return 0;
+	if (group->reader == current)
+		return -EINVAL;
+	err = pmc_target_edit(current, true, NULL, group, false, &why);
+	sync_task(current, true);
+	return err;
 }
 
 static int run_op(struct pmc_owner *owner, struct pmc_op_pmcattach *op, bool add)

@@ -36,7 +36,10 @@ const char *pmc_error(void);
  * Allocating
  */
 
-/* @cpu is PMC_CPU_ANY in the task modes. @count is the value to start from. */
+/*
+ * @cpu is PMC_CPU_ANY in the task modes. @count is the value to start from; in
+ * the sampling modes it is the period, or the frequency under PMC_F_FREQUENCY.
+ */
 int pmc_allocate(const char *spec, enum pmc_mode mode, uint32_t flags, int cpu, pmc_id_t *id,
 		 uint64_t count);
 
@@ -47,6 +50,14 @@ int pmc_allocate_many(const char *const *specs, int n, enum pmc_mode mode, uint3
 /* The same for events that pmc_encode() has translated. @names go into errors. */
 int pmc_allocate_encoded(const struct pmc_event_config *events, const char *const *names, int n,
 			 enum pmc_mode mode, uint32_t flags, int cpu, pmc_id_t *ids);
+
+/*
+ * The same for a sampling mode, with the fields of a sample and the size of its
+ * stack as struct pmc_op_pmcallocate has them. IP, TID and TIME are implied.
+ */
+int pmc_allocate_sampling(const struct pmc_event_config *events, const char *const *names, int n,
+			  enum pmc_mode mode, uint32_t flags, int cpu, uint32_t fields,
+			  uint32_t stack_size, pmc_id_t *ids);
 
 /* A read that another thread has under way either succeeds or fails; it does not fault. */
 int pmc_release(pmc_id_t leader);
@@ -65,13 +76,14 @@ int pmc_stop(pmc_id_t leader);
 
 /*
  * These fail on a count that is spoiled (EIO) or estimated (EDOM). They use
- * RDPMC if the caller started the group, is the one thread that it counts, and
- * no child can inherit it; otherwise they ask the driver.
+ * RDPMC if the caller attached or started the group, is the one thread that it
+ * counts, and no child can inherit it; otherwise they ask the driver. The first
+ * read of the running group sets that up, outside the count; so does pmc_reader().
  */
 int pmc_read(pmc_id_t id, pmc_value_t *value);
 int pmc_read_many(pmc_id_t leader, pmc_value_t *values, int n);
 
-/* These three need a stopped PMC. pmc_set() and pmc_write() do the same. */
+/* These three need a stopped PMC. pmc_set() sets a sampling PMC's period, not its count. */
 int pmc_write(pmc_id_t id, pmc_value_t value);
 int pmc_set(pmc_id_t id, pmc_value_t value);
 int pmc_rw(pmc_id_t id, pmc_value_t new_value, pmc_value_t *old_value);
@@ -94,8 +106,44 @@ int pmc_read_full(pmc_id_t leader, struct pmc_reading *reading);
 int pmc_read_tasks(pmc_id_t leader, uint32_t flags, struct pmc_task_count **tasks, int *n);
 
 /*
+ * The log
+ */
+
+/*
+ * Has a thread of the library's, which no PMC counts, write the log to a
+ * duplicate of @fd: as a perf.data file, or in perf's pipe format unless @fd is at
+ * the start of a file that it can seek in. A negative @fd closes the log.
+ * Groups that sample or log need one to start (ENODATA).
+ */
+int pmc_configure_logfile(int fd);
+
+/* The same with @ring_size bytes for each CPU: a power of two, or zero for 512 KiB. */
+int pmc_configure_log(int fd, uint32_t ring_size);
+
+/* Returns when all records so far are written. It and the next report any failed write. */
+int pmc_flush_logfile(void);
+
+/* Stops the groups that need the log, and completes it. exit() does that too. */
+int pmc_close_logfile(void);
+
+int pmc_writelog(uint32_t cookie);
+
+struct pmc_log_totals {
+	uint64_t bytes;
+	uint64_t samples;
+	uint64_t lost;		/* records that found no room in a ring */
+	uint64_t throttles;
+};
+
+/* What the open log, or else the last one, holds. Fails once a write has failed. */
+int pmc_log_totals(struct pmc_log_totals *totals);
+
+/*
  * Asking about a PMC
  */
+
+/* A sampling PMC's period or frequency as it is in force, which mincount may have raised. */
+int pmc_period(pmc_id_t id, uint64_t *period);
 
 int pmc_capabilities(pmc_id_t id, uint32_t *caps);
 
@@ -131,9 +179,17 @@ struct pmc_pmcinfo {
 	__extension__ struct pmc_info pm_pmcs[]; /* pmc_npmc() of them */
 };
 
+/* pmc(3) says what each of these counts. */
 struct pmc_driverstats {
+	uint64_t pm_intr_ignored;
+	uint64_t pm_intr_processed;
+	uint64_t pm_intr_bufferfull;
 	uint64_t pm_syscalls;
 	uint64_t pm_syscall_errors;
+	uint64_t pm_buffer_requests;
+	uint64_t pm_buffer_requests_failed;
+	uint64_t pm_log_sweeps;
+	uint64_t pm_throttles;
 	uint64_t pm_takeovers;
 	uint64_t pm_plans;
 	uint64_t pm_tasks_lost;

@@ -52,7 +52,7 @@ static struct libpmc_slot *take_slots(const char *const *names, int n)
 			free_slots(first);
 			return NULL;
 		}
-		*(char *)mempcpy(libpmc.names[slot - libpmc.slots], names[n], length) = '\0';
+		*(char *)mempcpy(libpmc_detail(slot)->name, names[n], length) = '\0';
 		slot->next = first ? first - libpmc.slots : 0;
 		first = slot;
 	}
@@ -84,55 +84,117 @@ static int check_request(int n, enum pmc_mode mode, int cpu)
 	return 0;
 }
 
-/* Writes to @events. */
-static int allocate(struct pmc_event_config *events, const char *const *names, int n,
-		    enum pmc_mode mode, uint32_t flags, int cpu, pmc_id_t *ids)
+static bool is_sampling_mode(enum pmc_mode mode)
 {
+	return mode == PMC_MODE_SS || mode == PMC_MODE_TS;
+}
+
+static bool logs(const struct pmc_op_pmcallocate *op)
+{
+	return is_sampling_mode(op->mode) || op->flags & (PMC_F_LOG_PROCCSW | PMC_F_LOG_PROCEXIT);
+}
+
+static void fill_slots(struct libpmc_slot *leader, const struct pmc_op_pmcallocate *op,
+		       const struct pmc_event_config *event, pmc_id_t *ids)
+{
+	leader->npmcs = op->nevents;
+	leader->needs_target = is_task_mode(op->mode);
+	leader->may_rdpmc = op->mode == PMC_MODE_TC && !(op->flags & ~PAGE_FLAGS);
+	libpmc_for_each_member(slot, leader) {
+		struct libpmc_detail *detail = libpmc_detail(slot);
+
+		leader->may_rdpmc &= is_core(event);
+		slot->leader = leader - libpmc.slots;
+		slot->kernel_id = event->out_id;
+		slot->rings = event->out_rings;
+		detail->period = is_sampling_mode(op->mode) ? event->out_count : 0;
+		detail->log_id = event->log_id;
+		detail->flags = op->flags;
+		*ids++ = slot->id;
+		event++;
+	}
+}
+
+static void destroy(struct libpmc_slot *leader)
+{
+	struct pmc_op_simple op = { .size = sizeof(op), .id = leader->kernel_id };
+
+	libpmc_ioctl(PMC_OP_PMCRELEASE, &op);
+	if (leader->reader.page)
+		munmap((void *)leader->reader.page, sizeof(struct pmc_page));
+	free_slots(leader);
+}
+
+static int allocate_locked(struct pmc_op_pmcallocate *op, struct pmc_event_config *events,
+			   const char *const *names, pmc_id_t *ids)
+{
+	struct libpmc_slot *leader = take_slots(names, (int)op->nevents);
+	int err, i = 0;
+
+	if (!leader)
+		return libpmc_op_failed(-EMFILE, "allocate a PMC", NULL);
+	libpmc_for_each_member(slot, leader) {
+		events[i].log_id = logs(op) ? libpmc_log_choose_id(op, &events[i], names[i], slot->id) : 0;
+		i++;
+	}
+	err = libpmc_ioctl(PMC_OP_PMCALLOCATE, op);
+	if (err) {
+		free_slots(leader);
+		return libpmc_refused(err, op->out_reason, op->out_culprits, names);
+	}
+	fill_slots(leader, op, events, ids);
+	if (!logs(op) || !libpmc_log_add_group(op, events, names, leader->id))
+		return 0;
+	destroy(leader);
+	return -1;
+}
+
+/* Writes to @events. */
+static int allocate(struct pmc_op_pmcallocate *op, struct pmc_event_config *events,
+		    const char *const *names, pmc_id_t *ids)
+{
+	int ret;
+
+	op->size = sizeof(*op);
+	op->event_size = sizeof(*events);
+	op->events = (uintptr_t)events;
+	if (is_sampling_mode(op->mode))
+		op->sample_fields = libpmc_log_fields(op->sample_fields, op->flags);
+
+	if (logs(op))
+		libpmc_log_lock();
+	pthread_mutex_lock(&libpmc.lock);
+	ret = allocate_locked(op, events, names, ids);
+	pthread_mutex_unlock(&libpmc.lock);
+	if (logs(op))
+		libpmc_log_unlock();
+	return ret;
+}
+
+int pmc_allocate_sampling(const struct pmc_event_config *events, const char *const *names, int n,
+			  enum pmc_mode mode, uint32_t flags, int cpu, uint32_t fields,
+			  uint32_t stack_size, pmc_id_t *ids)
+{
+	struct pmc_event_config copies[PMC_GROUP_MAX];
 	struct pmc_op_pmcallocate op = {
-		.size = sizeof(op),
 		.mode = mode,
 		.flags = flags,
 		.cpu = cpu,
 		.nevents = n,
-		.event_size = sizeof(*events),
-		.events = (uintptr_t)events,
+		.sample_fields = fields,
+		.stack_size = stack_size,
 	};
-	struct libpmc_slot *leader;
-	int err;
 
-	pthread_mutex_lock(&libpmc.lock);
-	leader = take_slots(names, n);
-	err = leader ? libpmc_ioctl(PMC_OP_PMCALLOCATE, &op) : -EMFILE;
-	if (err)
-		free_slots(leader);
-	pthread_mutex_unlock(&libpmc.lock);
-	if (err)
-		return libpmc_refused(err, op.out_reason, op.out_culprits, names);
-
-	leader->npmcs = n;
-	leader->needs_target = is_task_mode(mode);
-	leader->may_rdpmc = mode == PMC_MODE_TC && !(flags & ~PAGE_FLAGS);
-	leader->per_thread = flags & PMC_F_THREAD;
-	libpmc_for_each_member(slot, leader) {
-		leader->may_rdpmc &= is_core(events);
-		slot->leader = leader - libpmc.slots;
-		slot->kernel_id = events->out_id;
-		slot->rings = events->out_rings;
-		*ids++ = slot->id;
-		events++;
-	}
-	return 0;
+	if (check_request(n, mode, cpu))
+		return -1;
+	memcpy(copies, events, n * sizeof(*events));
+	return allocate(&op, copies, names, ids);
 }
 
 int pmc_allocate_encoded(const struct pmc_event_config *events, const char *const *names, int n,
 			 enum pmc_mode mode, uint32_t flags, int cpu, pmc_id_t *ids)
 {
-	struct pmc_event_config copies[PMC_GROUP_MAX];
-
-	if (check_request(n, mode, cpu))
-		return -1;
-	memcpy(copies, events, n * sizeof(*events));
-	return allocate(copies, names, n, mode, flags, cpu, ids);
+	return pmc_allocate_sampling(events, names, n, mode, flags, cpu, 0, 0, ids);
 }
 
 int pmc_allocate_many(const char *const *specs, int n, enum pmc_mode mode, uint32_t flags, int cpu,
@@ -147,7 +209,7 @@ int pmc_allocate_many(const char *const *specs, int n, enum pmc_mode mode, uint3
 			return -1;
 		events[i].count = count;
 	}
-	return allocate(events, specs, n, mode, flags, cpu, ids);
+	return pmc_allocate_encoded(events, specs, n, mode, flags, cpu, ids);
 }
 
 int pmc_allocate(const char *spec, enum pmc_mode mode, uint32_t flags, int cpu, pmc_id_t *id,
@@ -161,16 +223,6 @@ static bool may_be_reading(const struct libpmc_slot *leader)
 {
 	return leader->reader.page && leader->reader_tid != gettid() &&
 	       !tgkill(getpid(), leader->reader_tid, 0);
-}
-
-static void destroy(struct libpmc_slot *leader)
-{
-	struct pmc_op_simple op = { .size = sizeof(op), .id = leader->kernel_id };
-
-	libpmc_ioctl(PMC_OP_PMCRELEASE, &op);
-	if (leader->reader.page)
-		munmap((void *)leader->reader.page, sizeof(struct pmc_page));
-	free_slots(leader);
 }
 
 /* The group gives up its counters now, and the rest in a later release. */
@@ -203,23 +255,37 @@ static void destroy_retired(void)
 		libpmc.sweep = 0;
 }
 
+static int release(pmc_id_t id)
+{
+	struct libpmc_slot *leader = libpmc_leader(id);
+
+	if (!leader)
+		return -1;
+	libpmc_for_each_member(slot, leader) {
+		if (libpmc_detail(slot)->log_id)
+			libpmc_log_remove(libpmc_detail(slot)->log_id, slot->id);
+		slot->id = 0;
+		slot->reader.thread = NULL;
+	}
+	if (may_be_reading(leader))
+		retire(leader);
+	else
+		destroy(leader);
+	return 0;
+}
+
 int pmc_release(pmc_id_t id)
 {
-	struct libpmc_slot *leader;
+	bool logged = libpmc_detail(libpmc_slot_at(id))->log_id;
+	int ret;
 
+	if (logged)
+		libpmc_log_lock();
 	pthread_mutex_lock(&libpmc.lock);
 	destroy_retired();
-	leader = libpmc_leader(id);
-	if (leader) {
-		libpmc_for_each_member(slot, leader) {
-			slot->id = 0;
-			slot->reader.thread = NULL;
-		}
-		if (may_be_reading(leader))
-			retire(leader);
-		else
-			destroy(leader);
-	}
+	ret = release(id);
 	pthread_mutex_unlock(&libpmc.lock);
-	return leader ? 0 : -1;
+	if (logged)
+		libpmc_log_unlock();
+	return ret;
 }

@@ -1,9 +1,13 @@
 // SPDX-License-Identifier: MIT
 /* Attaching, starting, stopping and writing. */
-#include <sys/single_threaded.h>
 #include <unistd.h>
 
 #include "device.h"
+
+static bool per_thread(const struct libpmc_slot *leader)
+{
+	return libpmc_detail(leader)->flags & PMC_F_THREAD;
+}
 
 static int attach_failed(int error, const struct pmc_op_pmcattach *op, struct libpmc_slot *leader)
 {
@@ -14,39 +18,44 @@ static int attach_failed(int error, const struct pmc_op_pmcattach *op, struct li
 		names[n++] = libpmc_name(slot);
 	libpmc_refused(error, op->out_reason, op->out_culprits, names);
 	if (op->pid)
-		libpmc_fail(-error, "%s %d: %s", leader->per_thread ? "thread" : "process", op->pid,
+		libpmc_fail(-error, "%s %d: %s", per_thread(leader) ? "thread" : "process", op->pid,
 			    pmc_error());
 	return -1;
+}
+
+/* No sample may reach the log before the records that describe its task. */
+static int attach_and_describe(struct libpmc_slot *leader, struct pmc_op_pmcattach *op)
+{
+	int err;
+
+	libpmc_log_lock();
+	err = libpmc_ioctl(PMC_OP_PMCATTACH, op);
+	if (!err)
+		libpmc_log_add_target(leader->id, op->pid ?: gettid(), libpmc_detail(leader)->flags);
+	libpmc_log_unlock();
+	return err;
 }
 
 static int attach(struct libpmc_slot *leader, pid_t pid, bool implied)
 {
 	struct pmc_op_pmcattach op = { .size = sizeof(op), .id = leader->kernel_id, .pid = pid };
-	int err = libpmc_ioctl(PMC_OP_PMCATTACH, &op);
+	int err = libpmc_detail(leader)->log_id ? attach_and_describe(leader, &op) :
+						  libpmc_ioctl(PMC_OP_PMCATTACH, &op);
 
 	/* Two threads may start a new group at once. */
 	if (err && !(implied && err == -EEXIST))
 		return attach_failed(err, &op, leader);
+	leader->may_rdpmc &= leader->needs_target && (!pid || pid == gettid());
+	leader->candidate = leader->may_rdpmc ? pmc_thread_pointer_() : NULL;
 	leader->needs_target = false;
 	return 0;
-}
-
-/* Done before counting starts, so that no count includes it. Without it, reads use the ioctl. */
-static void try_page(struct libpmc_slot *leader)
-{
-	if (leader->may_rdpmc && (leader->per_thread || __libc_single_threaded))
-		libpmc_map_page(leader);
 }
 
 int pmc_attach(pmc_id_t id, pid_t pid)
 {
 	struct libpmc_slot *leader = libpmc_leader(id);
 
-	if (!leader || attach(leader, pid, false))
-		return -1;
-	if (!pid || pid == gettid())
-		try_page(leader);
-	return 0;
+	return leader ? attach(leader, pid, false) : -1;
 }
 
 int pmc_detach(pmc_id_t id, pid_t pid)
@@ -64,14 +73,6 @@ int pmc_detach(pmc_id_t id, pid_t pid)
 	return err ? libpmc_op_failed(err, "detach", leader) : 0;
 }
 
-static __attribute__((noinline)) int set_up(struct libpmc_slot *leader)
-{
-	if (attach(leader, 0, true))
-		return -1;
-	try_page(leader);
-	return 0;
-}
-
 static inline int simple_op(enum pmc_ops op, const struct libpmc_slot *leader, const char *action)
 {
 	struct pmc_op_simple arg = { .size = sizeof(arg), .id = leader->kernel_id };
@@ -84,16 +85,20 @@ int pmc_start(pmc_id_t id)
 {
 	struct libpmc_slot *leader = libpmc_leader(id);
 
-	if (!leader || (leader->needs_target && set_up(leader)))
+	if (!leader || (leader->needs_target && attach(leader, 0, true)))
 		return -1;
+	__atomic_store_n(&leader->started, true, __ATOMIC_RELAXED);
 	return simple_op(PMC_OP_PMCSTART, leader, "start");
 }
 
 int pmc_stop(pmc_id_t id)
 {
-	const struct libpmc_slot *leader = libpmc_leader(id);
+	struct libpmc_slot *leader = libpmc_leader(id);
 
-	return leader ? simple_op(PMC_OP_PMCSTOP, leader, "stop") : -1;
+	if (!leader)
+		return -1;
+	__atomic_store_n(&leader->started, false, __ATOMIC_RELAXED);
+	return simple_op(PMC_OP_PMCSTOP, leader, "stop");
 }
 
 static int write_failed(int error, const struct libpmc_slot *slot)
@@ -141,5 +146,9 @@ int pmc_set(pmc_id_t id, pmc_value_t value)
 		return -1;
 	op.id = slot->kernel_id;
 	err = libpmc_ioctl(PMC_OP_PMCSETCOUNT, &op);
-	return err ? write_failed(err, slot) : 0;
+	if (err)
+		return write_failed(err, slot);
+	if (libpmc_detail(slot)->period)
+		libpmc_detail(slot)->period = op.count;
+	return 0;
 }

@@ -8,27 +8,6 @@
 
 struct libpmc_state libpmc;
 
-/* Outside the state, so that a child still knows it. */
-static int parents_fd = -1;
-
-/* A child that kept the file open would keep the parent's PMCs alive. */
-static void close_in_child(void)
-{
-	if (parents_fd >= 0)
-		close(parents_fd);
-	parents_fd = -1;
-}
-
-static int fork_error;
-
-static void prepare_for_fork(void)
-{
-	if (madvise(&libpmc, sizeof(libpmc), MADV_WIPEONFORK))
-		fork_error = errno;
-	else
-		fork_error = pthread_atfork(NULL, NULL, close_in_child);
-}
-
 static int cannot_open(int error)
 {
 	switch (error) {
@@ -62,16 +41,22 @@ static void describe_machine(void)
 		info->pm_classes[i] = machine->out_classes[i];
 }
 
+/* A program that was started without a standard stream must not get ours as one. */
+int libpmc_own_copy(int fd)
+{
+	return fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+}
+
 static int open_device(void)
 {
+	struct pmc_op_bind bind = { .size = sizeof(bind) };
 	int fd = open(PMC_DEVICE, O_RDWR | O_CLOEXEC);
 	int err;
 
-	/* A program that was started without a standard stream must not get this as one. */
 	if (fd >= 0 && fd <= STDERR_FILENO) {
 		int low = fd;
 
-		fd = fcntl(low, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+		fd = libpmc_own_copy(low);
 		close(low);
 	}
 	if (fd < 0)
@@ -79,27 +64,25 @@ static int open_device(void)
 
 	libpmc.fd = fd;
 	libpmc.machine.size = sizeof(libpmc.machine);
-	err = libpmc_ioctl(PMC_OP_GETCPUINFO, &libpmc.machine);
+	/* A fork handler that closed the child's copy would cost each child three page faults. */
+	err = libpmc_ioctl(PMC_OP_GETCPUINFO, &libpmc.machine) ?: libpmc_ioctl(PMC_OP_BIND, &bind);
 	if (err) {
 		close(fd);
 		return libpmc_fail(-err, PMC_DEVICE " does not answer as the pmc driver: %m");
 	}
 	describe_machine();
-	parents_fd = fd;
 	__atomic_store_n(&libpmc.open, true, __ATOMIC_RELEASE);
 	return 0;
 }
 
 int pmc_init(void)
 {
-	static pthread_once_t once = PTHREAD_ONCE_INIT;
 	int ret, cancel;
 
 	if (__atomic_load_n(&libpmc.open, __ATOMIC_ACQUIRE))
 		return 0;
-	pthread_once(&once, prepare_for_fork);
-	if (fork_error)
-		return libpmc_fail(fork_error, "cannot prepare for fork(): %m");
+	if (madvise(&libpmc, sizeof(libpmc), MADV_WIPEONFORK))
+		return libpmc_fail(errno, "cannot prepare for fork(): %m");
 
 	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel);
 	pthread_mutex_lock(&libpmc.lock);

@@ -8,6 +8,7 @@
 #include <sys/syscall.h>
 
 #include "internal.h"
+#include "log/write.h"
 
 #define LIBPMC_SLOTS 65536
 
@@ -22,14 +23,16 @@
  * @rings: as counted
  * @npmcs: the size of the group, in a leader
  * @needs_target: a task-mode group that has never been attached
- * @may_rdpmc: its events and flags allow a page
- * @per_thread: its targets are threads
+ * @may_rdpmc: its events, flags and targets so far allow a page
+ * @started: as far as the library knows
+ * @candidate: the thread whose next read of the running group sets the page up
  * @reader_tid: the thread that @reader is for, in a leader
  * @next_retired: in the list of groups that wait for their reader
  */
 struct libpmc_slot {
 	struct pmc_reader reader;
 	const volatile struct pmc_page_counter *counter;
+	const void *candidate;
 	pmc_id_t id;
 	uint32_t kernel_id;
 	uint16_t leader;
@@ -38,10 +41,18 @@ struct libpmc_slot {
 	uint8_t npmcs;
 	bool needs_target;
 	bool may_rdpmc;
-	bool per_thread;
+	bool started;
 	uint16_t next_retired;
 	pid_t reader_tid;
 } __attribute__((aligned(64)));
+
+/* What no read needs, and so stays out of the slot's cache line. */
+struct libpmc_detail {
+	char name[PMC_NAME_MAX];
+	uint64_t period;	/* zero unless it samples */
+	pmc_id_t log_id;	/* zero unless it samples or logs */
+	uint32_t flags;
+};
 
 /*
  * The kernel zeroes this in a child, however that was forked, and all zeroes is
@@ -49,7 +60,8 @@ struct libpmc_slot {
  */
 struct libpmc_state {
 	struct libpmc_slot slots[LIBPMC_SLOTS];
-	char names[LIBPMC_SLOTS][PMC_NAME_MAX]; /* for messages */
+	struct libpmc_detail details[LIBPMC_SLOTS];
+	struct libpmc_logging logging;
 	pthread_mutex_t lock;	/* for changes to the rest */
 	bool open;
 	int fd;
@@ -87,9 +99,14 @@ static inline struct libpmc_slot *libpmc_slot_at(pmc_id_t id)
 	return &libpmc.slots[id % LIBPMC_SLOTS];
 }
 
+static inline struct libpmc_detail *libpmc_detail(const struct libpmc_slot *slot)
+{
+	return &libpmc.details[slot - libpmc.slots];
+}
+
 static inline const char *libpmc_name(const struct libpmc_slot *slot)
 {
-	return libpmc.names[slot - libpmc.slots];
+	return libpmc_detail(slot)->name;
 }
 
 /* These explain a failure in pmc_error(), and return -1. @error is a negated errno. */
@@ -124,8 +141,15 @@ static inline struct libpmc_slot *libpmc_leader(pmc_id_t id)
 	for (struct libpmc_slot *slot = (leader); slot;     \
 	     slot = slot->next ? &libpmc.slots[slot->next] : NULL)
 
+int libpmc_own_copy(int fd);
+
 /* Opens the device if need be, and does an op that concerns no PMC. */
 int libpmc_call(enum pmc_ops op, void *arg, const char *action);
+
+_Static_assert(sizeof(struct libpmc_slot) == 64, "a read finds its slot by a shift");
+
+/* For a read by the group's @candidate. Without a page, reads go on using the ioctl. */
+void libpmc_try_page(struct libpmc_slot *leader);
 
 /* Makes the caller the reader of the group's page. Returns zero or a negated errno. */
 int libpmc_map_page(struct libpmc_slot *leader);

@@ -63,6 +63,8 @@ const char *pmc_explain(uint32_t reason)
 			"system-wide counting needs CAP_PERFMON; run as root, or set the module parameter unprivileged_syspmcs=1",
 		[PMC_REASON_TARGET] =
 			"it is not yours to inspect, or is a kernel thread; run as its user, or with CAP_PERFMON",
+		[PMC_REASON_OTHERS_MEMORY] =
+			"copying every task's registers and stack needs CAP_PERFMON; run as root",
 	};
 
 	if (reason >= ARRAY_SIZE(sentences) || !sentences[reason])

@@ -46,6 +46,16 @@ int pmc_rings(pmc_id_t id, uint32_t *rings)
 	return 0;
 }
 
+int pmc_period(pmc_id_t id, uint64_t *period)
+{
+	const struct libpmc_slot *slot = libpmc_slot(id);
+
+	if (!slot)
+		return -1;
+	*period = libpmc_detail(slot)->period;
+	return *period ? 0 : libpmc_fail(EINVAL, "'%s' does not sample", libpmc_name(slot));
+}
+
 static int check_cpu(int cpu)
 {
 	if (pmc_init())
@@ -122,8 +132,15 @@ int pmc_get_driver_stats(struct pmc_driverstats *stats)
 	if (libpmc_call(PMC_OP_GETDRIVERSTATS, &op, "get the driver's statistics"))
 		return -1;
 	*stats = (struct pmc_driverstats){
+		.pm_intr_ignored = op.out_stray_nmis,
+		.pm_intr_processed = op.out_nmis,
+		.pm_intr_bufferfull = op.out_records_lost,
 		.pm_syscalls = op.out_ioctls,
 		.pm_syscall_errors = op.out_ioctl_errors,
+		.pm_buffer_requests = op.out_records,
+		.pm_buffer_requests_failed = op.out_records_lost,
+		.pm_log_sweeps = op.out_flushes,
+		.pm_throttles = op.out_throttles,
 		.pm_takeovers = op.out_takeovers,
 		.pm_plans = op.out_plans,
 		.pm_tasks_lost = op.out_tasks_lost,

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Getting the right to RDPMC, and the page that makes sense of it. */
 #include <sys/mman.h>
+#include <sys/single_threaded.h>
 #include <unistd.h>
 
 #include "device.h"
@@ -34,9 +35,34 @@ int libpmc_map_page(struct libpmc_slot *leader)
 	pthread_mutex_lock(&libpmc.lock);
 	err = libpmc_ioctl(PMC_OP_GETPAGE, &op) ?: map(leader, (off_t)op.out_offset);
 	pthread_mutex_unlock(&libpmc.lock);
+	leader->candidate = NULL;
 	if (!err)
 		leader->needs_target = false;
 	return err;
+}
+
+/*
+ * A group that is only read once it has stopped never needs a page, which costs
+ * more than all the rest of its life. The caller is all that the group counts,
+ * so pausing it keeps the setting up out of the count, and loses nothing else.
+ */
+void libpmc_try_page(struct libpmc_slot *leader)
+{
+	struct pmc_op_simple op = { .size = sizeof(op), .id = leader->kernel_id };
+	uint32_t flags = libpmc_detail(leader)->flags;
+
+	if (!__atomic_load_n(&leader->started, __ATOMIC_RELAXED))
+		return;
+	if (flags & PMC_F_START_ON_EXEC || (!(flags & PMC_F_THREAD) && !__libc_single_threaded)) {
+		leader->candidate = NULL;
+		return;
+	}
+	libpmc_ioctl(PMC_OP_PMCSTOP, &op);
+	libpmc_map_page(leader);
+	libpmc_ioctl(PMC_OP_PMCSTART, &op);
+	/* Another thread may have stopped it meanwhile. */
+	if (!__atomic_load_n(&leader->started, __ATOMIC_RELAXED))
+		libpmc_ioctl(PMC_OP_PMCSTOP, &op);
 }
 
 static int no_rdpmc(int error, const struct libpmc_slot *slot)

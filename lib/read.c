@@ -9,6 +9,14 @@ static inline bool is_reader(const struct libpmc_slot *slot, pmc_id_t id)
 	return slot->id == id && slot->reader.thread == pmc_thread_pointer_();
 }
 
+static inline void offer_page(const struct libpmc_slot *slot)
+{
+	struct libpmc_slot *leader = &libpmc.slots[slot->leader];
+
+	if (leader->candidate == pmc_thread_pointer_())
+		libpmc_try_page(leader);
+}
+
 static __attribute__((noinline)) int ask_for_one(pmc_id_t id, pmc_value_t *value)
 {
 	const struct libpmc_slot *slot = libpmc_slot(id);
@@ -17,6 +25,7 @@ static __attribute__((noinline)) int ask_for_one(pmc_id_t id, pmc_value_t *value
 
 	if (!slot)
 		return -1;
+	offer_page(slot);
 	op = (struct pmc_op_pmcrw){
 		.size = sizeof(op),
 		.id = slot->kernel_id,
@@ -64,6 +73,7 @@ static __attribute__((noinline)) int ask_for_many(pmc_id_t id, pmc_value_t *valu
 	if (n < 1 || n > leader->npmcs)
 		return libpmc_fail(EINVAL, "cannot read %d values: the group of '%s' has %d", n,
 				   libpmc_name(leader), leader->npmcs);
+	offer_page(leader);
 	return ask(leader, &op, PMC_READ_PLAIN, values, n);
 }
 

@@ -32,6 +32,10 @@ static const char *cause(int error)
 		return "it is attached to that task already";
 	case EMFILE:
 		return "too many groups on this process, thread or CPU; release some";
+	case ENODATA:
+		return "it samples or logs, so call pmc_configure_logfile() first";
+	case EDQUOT:
+		return "that takes more kernel memory than a user may have; use fewer PMCs or smaller rings, or raise `ulimit -l`";
 	case EACCES:
 		return "RDPMC is turned off; write 1 to /sys/bus/event_source/devices/cpu/rdpmc";
 	default:
@@ -53,12 +57,14 @@ int libpmc_refused(int error, uint32_t reason, uint32_t culprits, const char *co
 	char list[1024] = "";
 	size_t length = 0;
 
-	for (; culprits && length < sizeof(list); culprits &= culprits - 1)
+	for (uint32_t left = culprits; left && length < sizeof(list); left &= left - 1)
 		length += snprintf(list + length, sizeof(list) - length, "%s'%s'",
-				   length ? ", " : "", names[__builtin_ctz(culprits)]);
+				   length ? ", " : "", names[__builtin_ctz(left)]);
 
 	if (error == -ENOSPC && !reason)
 		why = "too few of this CPU's usable counters can count them; count fewer at once, or let them take turns";
+	else if (error == -EOPNOTSUPP && culprits)
+		why = "that mode or flag does not suit it; only the cores' own counters can sample";
 	else if (error == -ENODEV && !reason)
 		why = "this CPU has no counters of that class";
 	if (!length)

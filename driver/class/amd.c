@@ -109,6 +109,9 @@ static u32 family15_front_end_rows(unsigned int event)
 /* Each unit of a family 15h core is wired to only some of the counters. */
 static u32 family15_rows(unsigned int event, u8 umask)
 {
+	/* Higher codes are the northbridge's. */
+	if (event > 0x1ff)
+		return 0;
 	switch (event & 0xf0) {
 	case 0x00 ... 0x10:
 		return family15_float_rows(event, umask);
@@ -159,7 +162,7 @@ static enum pmc_reason translate(struct pmc *pmc, const struct pmc_config *confi
 struct pmc_class_desc pmc_class_k8 __ro_after_init = {
 	.id = PMC_CLASS_K8,
 	.name = "K8",
-	.caps = PMC_CAPS_PROGRAMMABLE | PMC_CAP_USER | PMC_CAP_SYSTEM,
+	.caps = PMC_CAPS_PROGRAMMABLE | PMC_CAP_INTERRUPT | PMC_CAP_USER | PMC_CAP_SYSTEM,
 	.width = WIDTH,
 	.core = true,
 	.translate = translate,

@@ -68,7 +68,7 @@ static enum pmc_reason translate(struct pmc *pmc, const struct pmc_config *confi
 struct pmc_class_desc pmc_class_iaf __ro_after_init = {
 	.id = PMC_CLASS_IAF,
 	.name = "IAF",
-	.caps = PMC_CAP_READ | PMC_CAP_WRITE | PMC_CAP_USER | PMC_CAP_SYSTEM,
+	.caps = PMC_CAP_READ | PMC_CAP_WRITE | PMC_CAP_INTERRUPT | PMC_CAP_USER | PMC_CAP_SYSTEM,
 	.core = true,
 	.translate = translate,
 };

@@ -224,7 +224,7 @@ static enum pmc_reason translate(struct pmc *pmc, const struct pmc_config *confi
 struct pmc_class_desc pmc_class_iap __ro_after_init = {
 	.id = PMC_CLASS_IAP,
 	.name = "IAP",
-	.caps = PMC_CAPS_PROGRAMMABLE | PMC_CAP_USER | PMC_CAP_SYSTEM,
+	.caps = PMC_CAPS_PROGRAMMABLE | PMC_CAP_INTERRUPT | PMC_CAP_USER | PMC_CAP_SYSTEM,
 	.core = true,
 	.translate = translate,
 };

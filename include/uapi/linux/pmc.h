@@ -19,6 +19,7 @@
  *   EOPNOTSUPP  a flag or a value is well formed but not supported
  *   ENOENT      unknown id
  *   ENOMEM      out of memory
+ *   EDQUOT      past a limit on an unprivileged user's memory
  */
 #ifndef _UAPI_LINUX_PMC_H
 #define _UAPI_LINUX_PMC_H
@@ -34,6 +35,9 @@
 #define PMC_TASK_GROUPS_MAX	64	/* groups that count one thread */
 #define PMC_CPU_GROUPS_MAX	64	/* system-wide groups on one CPU */
 #define PMC_TASK_COUNTS_MAX	262144	/* unread per-task records of one group */
+#define PMC_CALLCHAIN_MAX	128	/* frames in a sample */
+#define PMC_STACK_MAX		61440	/* bytes of user stack in a sample */
+#define PMC_RING_MAX		(64 << 20) /* bytes in one CPU's ring */
 #define PMC_CORE_TYPES_MAX	4
 #define PMC_CLASS_MAX		8
 #define PMC_NAME_MAX		64
@@ -68,6 +72,7 @@ enum pmc_ops {
 	PMC_OP_GETPAGE = 34,
 	PMC_OP_GETROW = 35,
 	PMC_OP_RETIRE = 36,
+	PMC_OP_BIND = 37,
 };
 
 /* The request number of an op: ioctl(fd, PMC_IOC(PMC_OP_PMCSTART), &arg). */
@@ -140,12 +145,23 @@ enum pmc_caps {
 	PMC_CAP_DOMWIDE = 1 << 13,	/* shared by the CPUs of a package or a cache */
 };
 
-/* Flags of PMCALLOCATE. All but MULTIPLEX are for the task modes only. */
+/* Flags of PMCALLOCATE, for any mode. */
+#define PMC_F_MULTIPLEX		0x00080000 /* take turns where rows are short */
+
+/* For the sampling modes. */
+#define PMC_F_CALLCHAIN		0x00000080 /* adds PERF_SAMPLE_CALLCHAIN to the fields */
+#define PMC_F_USERCALLCHAIN	0x00000100 /* needs CALLCHAIN, which already implies it */
+#define PMC_F_FREQUENCY		0x00400000 /* a count is samples a second, not a period */
+
+/* For the task modes. */
 #define PMC_F_DESCENDANTS	0x00000002 /* present and future children too */
 #define PMC_F_THREAD		0x00010000 /* a target is one thread, not a process */
 #define PMC_F_INHERIT		0x00020000 /* future children too */
 #define PMC_F_START_ON_EXEC	0x00040000 /* wait for the first exec by a target */
-#define PMC_F_MULTIPLEX		0x00080000 /* take turns where rows are short */
+
+/* For PMC_MODE_TC. A logged count cannot be multiplexed. */
+#define PMC_F_LOG_PROCCSW	0x00000004 /* log what a thread counted each time it ran */
+#define PMC_F_LOG_PROCEXIT	0x00000008 /* log each process's count; not with PER_THREAD */
 #define PMC_F_PER_THREAD	0x00100000 /* keep a count per thread; see READTASKS */
 #define PMC_F_PER_PROCESS	0x00200000 /* keep a count per process */
 
@@ -178,6 +194,7 @@ enum pmc_reason {
 	PMC_REASON_OTHER_CPUS = 15,	/* EPERM: an event that sees other logical CPUs */
 	PMC_REASON_SYSTEM_MODE = 16,	/* EPERM: system-wide modes */
 	PMC_REASON_TARGET = 17,		/* EPERM: the caller may not read that task */
+	PMC_REASON_OTHERS_MEMORY = 18,	/* EPERM: every task's registers or stack */
 };
 
 /* Bits of pmc_config.select that all core classes share with the hardware. */
@@ -225,11 +242,15 @@ struct pmc_config {
  *	t says that @config[t] holds for core type t of GETCPUINFO; time on any
  *	other type is not counted, and makes the count PMC_STATUS_PARTIAL.
  * @tag: the caller's own number for the event; GETPMCINFO shows it
- * @count: the value to start from
+ * @count: the value to start from. In the sampling modes, the events between
+ *	samples, or under PMC_F_FREQUENCY the samples in a second on a CPU.
+ * @log_id: the id that its records bear in the log; zero for @out_id
  * @config: what to count
  * @out_id: the new PMC's id. The first of a group is its leader.
  * @out_rings: PMC_CAP_USER and PMC_CAP_SYSTEM, as counted; zero for an event
  *	that knows no rings
+ * @out_count: @count as it is in force: a period is raised to the module's
+ *	mincount, and a frequency lowered to 100,000
  */
 struct pmc_event_config {
 	__u32 class_id;
@@ -237,9 +258,11 @@ struct pmc_event_config {
 	__u32 core_types;
 	__u32 tag;
 	__aligned_u64 count;
+	__aligned_u64 log_id;
 	struct pmc_config config[PMC_CORE_TYPES_MAX];
 	__u32 out_id;
 	__u32 out_rings;
+	__aligned_u64 out_count;
 };
 
 /**
@@ -251,12 +274,18 @@ struct pmc_event_config {
  * @nevents: 1 to PMC_GROUP_MAX
  * @event_size: sizeof(struct pmc_event_config)
  * @events: pointer to @nevents of &struct pmc_event_config
+ * @sample_fields: in the sampling modes, what a sample holds, else zero: any of
+ *	perf's PERF_SAMPLE_IP, _TID, _TIME, _CPU, _PERIOD, _CALLCHAIN, _REGS_USER
+ *	and _STACK_USER. _IDENTIFIER is implied. Zero stands for the first five.
+ *	With a copy of the stack, a call chain has only its kernel part.
+ * @stack_size: for _STACK_USER, a multiple of 8 up to PMC_STACK_MAX, else zero
  * @out_reason: &enum pmc_reason, on failure
  * @out_culprits: on failure, bit i is set if event i is at fault
  *
  * A group starts, stops, attaches and is released as one, through its leader.
  * PMCs of a shared unit (UCF, UCP, L3, DF) need PMC_MODE_SC, and form groups
- * only with PMCs of the same unit. The first core PMC takes the PMU.
+ * only with PMCs of the same unit. The first core PMC takes the PMU. Only
+ * classes with PMC_CAP_INTERRUPT can sample (else EOPNOTSUPP).
  *
  * ENODEV: no such class here. ENXIO: @cpu is offline. EPERM, EBUSY, ENOSPC:
  * see @out_reason. EMFILE: past PMC_FILE_GROUPS_MAX or PMC_CPU_GROUPS_MAX.
@@ -269,6 +298,8 @@ struct pmc_op_pmcallocate {
 	__u32 nevents;
 	__u32 event_size;
 	__aligned_u64 events;
+	__u32 sample_fields;
+	__u32 stack_size;
 	__u32 out_reason;
 	__u32 out_culprits;
 };
@@ -282,11 +313,12 @@ struct pmc_op_pmcallocate {
  * @out_culprits: on ENOSPC, bit i is set if the group's PMC i is in the clash
  * @reserved: zero
  *
- * Detaching keeps what was counted. It takes the target's descendants along if
- * the group is inherited.
+ * Detaching keeps what was counted. If the group is inherited, detaching its only
+ * target detaches every task; detaching any other takes along the processes that
+ * are its descendants at that time.
  *
  * ESRCH: no such task, or it is exiting. EPERM: a task that the caller may not
- * read, a kernel thread, or a second target after PMCGETMSR. EEXIST: already
+ * read, a kernel thread, or any change after PMCGETMSR. EEXIST: already
  * attached. EINVAL: not attached. ENOSPC: it does not fit beside the target's
  * other PMCs. EMFILE: past PMC_TASK_GROUPS_MAX. ECANCELED: evicted.
  */
@@ -308,6 +340,7 @@ struct pmc_op_pmcattach {
  * they return. Starting a task-mode group that was never attached attaches it
  * to the caller, with the errors of PMCATTACH. A PMC_F_START_ON_EXEC group
  * waits for the exec whether or not it is started; stopping it ends the wait.
+ * ENODATA: the group samples or logs, and the file has no log.
  *
  * RETIRE evicts the group: it frees its rows and spoils its counts, but the
  * process may still execute RDPMC. It stands in for PMCRELEASE while another
@@ -319,6 +352,20 @@ struct pmc_op_simple {
 };
 
 /**
+ * struct pmc_op_bind - PMC_OP_BIND: tie the file's PMCs to the calling process
+ * @size: sizeof(struct pmc_op_bind)
+ * @reserved: zero
+ *
+ * From now on, the first time that this process closes a descriptor of the file,
+ * by exit or exec too, every group is released and the log ends. A forked child
+ * that still has a copy then keeps nothing alive.
+ */
+struct pmc_op_bind {
+	__u32 size;
+	__u32 reserved;
+};
+
+/**
  * struct pmc_op_pmcrw - PMC_OP_PMCRW: read one PMC, write it, or both
  * @size: sizeof(struct pmc_op_pmcrw)
  * @id: any PMC
@@ -327,7 +374,8 @@ struct pmc_op_simple {
  * @value: in, the new value; out, the old one
  *
  * EIO: the count is spoiled. EDOM: it is an estimate, so use PMC_OP_READ.
- * EBUSY: a write while running. EOPNOTSUPP: a write to the TSC.
+ * EBUSY: a write while running. EOPNOTSUPP: a write to the TSC. A sampling PMC
+ * counts too, and this is its count.
  */
 struct pmc_op_pmcrw {
 	__u32 size;
@@ -338,10 +386,10 @@ struct pmc_op_pmcrw {
 };
 
 /**
- * struct pmc_op_pmcsetcount - PMC_OP_PMCSETCOUNT: set the value to count from
+ * struct pmc_op_pmcsetcount - PMC_OP_PMCSETCOUNT: set a count or a period
  * @size: sizeof(struct pmc_op_pmcsetcount)
  * @id: any PMC of a stopped group (else EBUSY)
- * @count: the value
+ * @count: in, as &pmc_event_config.count; out, as it is in force
  */
 struct pmc_op_pmcsetcount {
 	__u32 size;
@@ -722,7 +770,13 @@ struct pmc_op_pmcadmin {
  * @out_tamperings: times that someone else was found to have written a register
  * @out_groups: groups that exist now
  * @out_targets: processes and threads that are watched now
- * @out_hooks: kernel tracepoints that are hooked now
+ * @out_hooks: tracepoints, kprobes and NMI handlers that are in place now
+ * @out_nmis: NMIs that found an overflow
+ * @out_stray_nmis: NMIs that came after their overflow was dealt with
+ * @out_records: records that were due in a log
+ * @out_records_lost: those that found no room
+ * @out_throttles: times that a CPU paused its sampling
+ * @out_flushes: calls of FLUSHLOG
  */
 struct pmc_op_getdriverstats {
 	__u32 size;
@@ -736,6 +790,12 @@ struct pmc_op_getdriverstats {
 	__aligned_u64 out_groups;
 	__aligned_u64 out_targets;
 	__aligned_u64 out_hooks;
+	__aligned_u64 out_nmis;
+	__aligned_u64 out_stray_nmis;
+	__aligned_u64 out_records;
+	__aligned_u64 out_records_lost;
+	__aligned_u64 out_throttles;
+	__aligned_u64 out_flushes;
 };
 
 /**
@@ -764,6 +824,92 @@ struct pmc_op_getdyneventinfo {
 	__u32 nevents;
 	__u32 event_size;
 	__aligned_u64 events;
+};
+
+/*
+ * The log. A file has at most one, with a ring for each CPU. Rings hold the
+ * records of <linux/perf_event.h>, stamped with CLOCK_MONOTONIC:
+ *
+ *   SAMPLE		as &pmc_op_pmcallocate.sample_fields says. Its weight is in
+ *			PERIOD. A stack is cut to what could be read.
+ *   COMM, FORK, EXIT,	of the tasks that a sampling or logging group is attached
+ *   MMAP2		to, started or not; of all tasks while there is a
+ *			PMC_MODE_SS group. What came before is in procfs.
+ *			Mappings are the executable ones, and once the file
+ *			has copied stacks, private read-only ones of files.
+ *   READ		{ pid, tid, value, id }: PMC_F_LOG_PROCEXIT, or with
+ *			PERF_RECORD_MISC_SWITCH_OUT a part of a thread's count
+ *			under PMC_F_LOG_PROCCSW. The parts add up to the total.
+ *   THROTTLE and	a PMC took no samples on that CPU in between, because
+ *   UNTHROTTLE		they came faster than the CPU could bear
+ *   LOST		so many records found no room
+ *
+ * All but samples end in the fields TID, TIME, CPU and IDENTIFIER, the last of
+ * which is PMC_LOG_ID. A WRITELOG cookie is the IP of a sample with that id and
+ * those fields.
+ */
+#define PMC_LOG_ID		1
+
+/**
+ * struct pmc_ring_header - the first page of a ring; its data follows
+ * @head: bytes written so far, modulo 2^32. Read it with acquire.
+ * @reserved: keeps the two on separate cache lines
+ * @tail: bytes consumed. The owner writes it, with release.
+ *
+ * A position is taken modulo the ring's size. The data is mapped twice in a row,
+ * so that no record is ever cut in two.
+ */
+struct pmc_ring_header {
+	__u32 head;
+	__u32 reserved[31];
+	__u32 tail;
+};
+
+/* The file's groups never count the calling thread, which is there to drain the rings. */
+#define PMC_LOG_EXEMPT_CALLER	0x1
+
+/**
+ * struct pmc_op_configurelog - PMC_OP_CONFIGURELOG: give the file a log
+ * @size: sizeof(struct pmc_op_configurelog)
+ * @flags: PMC_LOG_*
+ * @ring_size: in, the bytes in each ring: a power of two from a page to
+ *	PMC_RING_MAX, or zero for 512 KiB; out, that size
+ * @reserved: zero
+ * @out_offset: where to mmap() the ring of CPU 0, shared and writable, with the
+ *	length of a page plus twice @ring_size. That of CPU n is n pages further
+ *	on. A CPU that was not present has none (ENXIO).
+ * @out_regs: the PERF_REG_X86_* that a sample's registers are, as a mask
+ *
+ * The rings are charged to the caller's memory cgroup. Without privilege, a
+ * user's rings may take 1 MiB for each CPU plus RLIMIT_MEMLOCK (else EDQUOT).
+ * poll() gives POLLIN when a ring is a quarter full, or many mappings wait.
+ *
+ * EBUSY: there is a log already. EOPNOTSUPP: the kernel has no kprobes.
+ */
+struct pmc_op_configurelog {
+	__u32 size;
+	__u32 flags;
+	__u32 ring_size;
+	__u32 reserved;
+	__aligned_u64 out_offset;
+	__aligned_u64 out_regs;
+};
+
+/**
+ * struct pmc_op_log - PMC_OP_FLUSHLOG, PMC_OP_WRITELOG and PMC_OP_CLOSELOG
+ * @size: sizeof(struct pmc_op_log)
+ * @cookie: for WRITELOG, what to log; else zero
+ *
+ * FLUSHLOG writes what waits outside the rings: mappings, and the count of
+ * losses. Call it before each round of draining. EAGAIN, from WRITELOG too:
+ * there was no room, so drain and call again.
+ *
+ * CLOSELOG stops the groups that need the log, flushes it and ends it. Mapped
+ * rings can still be drained. EINVAL, from all three: there is no log.
+ */
+struct pmc_op_log {
+	__u32 size;
+	__u32 cookie;
 };
 
 #endif /* _UAPI_LINUX_PMC_H */
