@@ -2,8 +2,11 @@
 # shellcheck shell=bash disable=SC2034
 # What the suites of `pmcctl stat` share.
 
+programs=${PMC_BUILD:-$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/../build}
+programs+=/selftests/stat-programs
 # shellcheck source=selftests/support/shell.sh
 . "$(dirname "${BASH_SOURCE[0]}")/support/shell.sh"
+PATH=$programs:$PATH
 
 # From workloads/lengths.h.
 readonly long_instructions=40000004 migrate_instructions=2000184
@@ -41,3 +44,16 @@ many_events() {
 	done
 	(IFS=, && echo "${events[*]}")
 }
+
+# start_service ARGUMENT...: sets service to its PID. It ends with the case.
+start_service() {
+	rm -f requests answers
+	mkfifo requests answers
+	service "$@" <requests >answers &
+	service=$!
+	exec {requests}>requests {answers}<answers
+	read -r -u "$answers"
+}
+
+# A command that has each of the service's workers do a million instructions.
+one_request=(sh -c 'echo >requests; read -r _ <answers')

@@ -19,13 +19,16 @@ enum probe libpmc_region_probe(const char *name)
 }
 
 /* A program's markers are seldom the last thing in a function, where a call becomes a jump. */
-#define NO_TAIL_CALL() __asm__ volatile("")
+static inline void no_tail_call(void)
+{
+	__asm__ volatile("");
+}
 
 static __attribute__((noinline)) void run_empty(void)
 {
 	pmc_region_begin(names[PROBE_OUTER]);
 	pmc_region_end(names[PROBE_OUTER]);
-	NO_TAIL_CALL();
+	no_tail_call();
 }
 
 static __attribute__((noinline)) void run_nested(const char *inner)
@@ -34,10 +37,26 @@ static __attribute__((noinline)) void run_nested(const char *inner)
 	pmc_region_begin(inner);
 	pmc_region_end(inner);
 	pmc_region_end(names[PROBE_OUTER]);
-	NO_TAIL_CALL();
+	no_tail_call();
 }
 
-enum trial { TRIAL_EMPTY, TRIAL_NESTED, TRIAL_ONE_DETOUR, TRIAL_TWO_DETOURS, TRIALS };
+static __attribute__((noinline)) void run_overlapping(void)
+{
+	pmc_region_begin(names[PROBE_OUTER]);
+	pmc_region_begin(names[PROBE_INNER]);
+	pmc_region_end(names[PROBE_OUTER]);
+	pmc_region_end(names[PROBE_INNER]);
+	no_tail_call();
+}
+
+enum trial {
+	TRIAL_EMPTY,
+	TRIAL_NESTED,
+	TRIAL_ONE_DETOUR,
+	TRIAL_TWO_DETOURS,
+	TRIAL_OVERLAP,
+	TRIALS
+};
 
 static void measure(struct thread *thread, enum trial trial, uint64_t *least)
 {
@@ -50,6 +69,8 @@ static void measure(struct thread *thread, enum trial trial, uint64_t *least)
 			cache_entry(thread, names[PROBE_INNER])->name = NULL;
 		if (trial == TRIAL_EMPTY)
 			run_empty();
+		else if (trial == TRIAL_OVERLAP)
+			run_overlapping();
 		else
 			run_nested(names[trial == TRIAL_TWO_DETOURS ? PROBE_UNCACHED :
 								      PROBE_INNER]);
@@ -77,6 +98,9 @@ void libpmc_region_calibrate(struct thread *thread)
 							       least[TRIAL_NESTED][i]);
 		thread->detour_costs[MARKER_END][i] = beyond(least[TRIAL_TWO_DETOURS][i],
 							     least[TRIAL_ONE_DETOUR][i]);
+		thread->begin_skew[i] = beyond(least[TRIAL_OVERLAP][i], least[TRIAL_EMPTY][i]) -
+					thread->detour_costs[MARKER_END][i] -
+					thread->costs.whole[i] / 2;
 	}
 	thread->calibrated = true;
 }

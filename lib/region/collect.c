@@ -17,30 +17,31 @@ struct pmc_regions {
  * System V memory needs no descriptor in the program and no file. Linux lets
  * programs attach it after its removal, so not even kill -9 leaves it behind.
  */
-static int make_board(struct pmc_regions *regions)
+static struct board *make_board(int *id)
 {
-	int id = shmget(IPC_PRIVATE, sizeof(struct board), 0600 | SHM_NORESERVE);
-	int error;
+	void *board;
 
-	if (id < 0)
-		return errno;
-	regions->board = shmat(id, NULL, 0);
-	error = regions->board == (void *)-1 ? errno : 0;
-	shmctl(id, IPC_RMID, NULL);
-	snprintf(regions->address, sizeof(regions->address), "%d", id);
-	return error;
+	*id = shmget(IPC_PRIVATE, sizeof(struct board), 0600 | SHM_NORESERVE);
+	if (*id < 0)
+		return NULL;
+	board = shmat(*id, NULL, 0);
+	shmctl(*id, IPC_RMID, NULL);
+	return board == (void *)-1 ? NULL : board;
 }
 
 struct pmc_regions *pmc_regions_create(void)
 {
 	struct pmc_regions *regions = calloc(1, sizeof(*regions));
-	int error = regions ? make_board(regions) : ENOMEM;
+	int id;
 
-	if (!regions || error) {
+	if (regions)
+		regions->board = make_board(&id);
+	if (!regions || !regions->board) {
+		libpmc_fail(errno, "cannot make the shared memory for regions: %m");
 		free(regions);
-		libpmc_fail(error, "cannot make the shared memory for regions: %m");
 		return NULL;
 	}
+	snprintf(regions->address, sizeof(regions->address), "%d", id);
 	regions->board->magic = BOARD_MAGIC;
 	regions->board->version = BOARD_VERSION;
 	return regions;

@@ -42,19 +42,28 @@ static void cache(struct thread *thread, const char *name, struct record *record
 	memset((char *)entry->mask + offset, 0xff, size);
 }
 
+/* A region is charged half a pair for each marker in it, which is right only if they pair up. */
+static void charge_unpaired(const struct thread *thread, struct frame *frame, int begins)
+{
+	for (int i = 0; i < thread->nevents; i++)
+		frame->start[i] += (int64_t)begins * thread->begin_skew[i];
+}
+
 /* Makes the latest call of @record the last frame, as regions may overlap. */
 static struct record *prepare_end(struct thread *thread, struct record *record)
 {
 	struct frame *last = &thread->frames[thread->depth], *frame = last, moved;
 
-	if (!record->open) {
+	/* This end falls within the later frames, and their beginnings within its own. */
+	for (; frame != thread->frames && frame->record != record; frame--)
+		charge_unpaired(thread, frame, -1);
+	if (frame == thread->frames) {
 		record->unmatched++;
 		thread->stray.open = 1;
 		thread->frames[++thread->depth].record = &thread->stray;
 		return &thread->stray;
 	}
-	while (frame->record != record)
-		frame--;
+	charge_unpaired(thread, frame, last - frame);
 	moved = *frame;
 	memmove(frame, frame + 1, (last - frame) * sizeof(*frame));
 	*last = moved;
@@ -86,15 +95,19 @@ static __attribute__((noinline)) struct record *resolve(struct thread *thread, c
 
 struct record *libpmc_region_detour(struct thread *thread, const char *name, enum marker marker)
 {
-	uint64_t before[EVENTS_MAX], after[EVENTS_MAX];
+	uint64_t before[EVENTS_MAX] = {}, after[EVENTS_MAX] = {};
 	struct record *record;
+	int n;
 
-	if (!pmc_regions_on_ || (!thread->page && !libpmc_region_adopt()))
+	if (pmc_regions_on_ && !thread->page)
+		libpmc_region_adopt();
+	if (!pmc_regions_on_ || !thread->page)
 		return NULL;
-	read_counts(thread, before);
+	n = thread->nevents;
+	read_counts(thread, before, n);
 	record = resolve(thread, name, marker);
-	read_counts(thread, after);
-	for (int i = 0; i < thread->nevents; i++)
+	read_counts(thread, after, n);
+	for (int i = 0; i < n; i++)
 		thread->excluded[i] += after[i] - before[i] + thread->detour_costs[marker][i];
 	return record;
 }

@@ -9,6 +9,9 @@
 
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 
+/* Most CPUs have four general counters, so that number has code of its own, without tests. */
+#define USUAL_EVENTS 4
+
 /* The window reaches past the name on purpose. */
 #define READS_WINDOW __attribute__((no_sanitize("address", "thread")))
 
@@ -32,70 +35,108 @@ static inline __attribute__((always_inline)) bool any(uint64_t bits)
 	return bits;
 }
 
-static inline __attribute__((always_inline)) struct thread *this_thread(void)
+static inline __attribute__((always_inline)) void begin_call(struct thread *thread,
+							     struct record *record, int n)
 {
-	struct thread *thread = libpmc_region_thread;
+	struct frame *frame = &thread->frames[++thread->depth];
 
-	return unlikely(!thread) && pmc_regions_on_ ? libpmc_region_adopt() : thread;
-}
-
-READS_WINDOW void pmc_region_begin(const char *name)
-{
-	struct thread *thread = this_thread();
-	const struct cached_name *entry;
-	struct record *record;
-	struct frame *frame;
-
-	if (!thread)
-		return;
-	entry = cache_entry(thread, name);
-	record = entry->record;
-	if (unlikely(any(mismatch(entry, name)) || thread->depth == DEPTH_MAX)) {
-		record = libpmc_region_detour(thread, name, MARKER_BEGIN);
-		if (!record)
-			return;
-	}
 	record->open++;
-	frame = &thread->frames[++thread->depth];
 	frame->record = record;
 	frame->markers = ++thread->markers;
-	read_counts(thread, frame->start);
+	read_counts(thread, frame->start, n);
 	/* RDPMC does not order itself with the work that it measures. */
 	__asm__ volatile("lfence" ::: "memory");
 }
 
-static inline __attribute__((always_inline)) void end_call(struct thread *thread,
-							   const uint64_t *now)
+static inline __attribute__((always_inline)) void end_call(struct thread *thread, int n)
 {
-	const struct frame *frame = &thread->frames[thread->depth--];
-	struct tally *tally = &frame->record->tallies[--frame->record->open != 0];
-	int n = thread->nevents;
+	const struct frame *frame;
+	struct tally *tally;
 
+	__asm__ volatile("lfence" ::: "memory");
+	read_counts(thread, thread->now, n);
+	frame = &thread->frames[thread->depth--];
+	tally = &frame->record->tallies[--frame->record->open != 0];
+	/* Or the compiler works the address out twice. */
+	__asm__("" : "+r"(tally));
 	tally->calls++;
 	tally->markers += thread->markers++ - frame->markers;
-#pragma GCC unroll 16
-	for (int i = 0; i < EVENTS_MAX; i++) {
-		tally->values[i] += now[i] - frame->start[i];
-		if (i + 1 == n)
-			break;
-	}
+#pragma GCC unroll 4
+	for (int i = 0; i < n; i++)
+		tally->values[i] += thread->now[i] - frame->start[i];
+}
+
+/* Not inline, so that what lies inside a region is the same code after a detour. */
+static __attribute__((noinline)) void begin(struct thread *thread, struct record *record)
+{
+	if (thread->nevents == USUAL_EVENTS)
+		begin_call(thread, record, USUAL_EVENTS);
+	else
+		begin_call(thread, record, thread->nevents);
+}
+
+static __attribute__((noinline)) void end(struct thread *thread)
+{
+	if (thread->nevents == USUAL_EVENTS)
+		end_call(thread, USUAL_EVENTS);
+	else
+		end_call(thread, thread->nevents);
+}
+
+static inline __attribute__((always_inline)) void mark(struct thread *thread, struct record *record,
+						       enum marker marker)
+{
+	if (marker == MARKER_BEGIN)
+		begin(thread, record);
+	else
+		end(thread);
+}
+
+/* Apart, so that the fast path saves no registers. */
+static __attribute__((noinline)) void mark_after_detour(struct thread *thread, const char *name,
+							enum marker marker)
+{
+	struct record *record = libpmc_region_detour(thread, name, marker);
+
+	if (record)
+		mark(thread, record, marker);
+}
+
+static __attribute__((noinline, cold)) void mark_first(const char *name, enum marker marker)
+{
+	struct thread *thread = pmc_regions_on_ ? libpmc_region_adopt() : NULL;
+
+	if (thread)
+		mark_after_detour(thread, name, marker);
+}
+
+static inline __attribute__((always_inline)) READS_WINDOW void find_and_mark(const char *name,
+									     enum marker marker)
+{
+	struct thread *thread = libpmc_region_thread;
+	const struct cached_name *entry;
+	uint64_t hindrance;
+
+	if (unlikely(!thread))
+		return mark_first(name, marker);
+	entry = cache_entry(thread, name);
+	hindrance = mismatch(entry, name);
+	if (marker == MARKER_END)
+		hindrance |= (uintptr_t)entry->record ^
+			     (uintptr_t)thread->frames[thread->depth].record;
+
+	if (unlikely(any(hindrance) || (marker == MARKER_BEGIN && thread->depth == DEPTH_MAX)))
+		mark_after_detour(thread, name, marker);
+	else
+		mark(thread, entry->record, marker);
+}
+
+READS_WINDOW void pmc_region_begin(const char *name)
+{
+	find_and_mark(name, MARKER_BEGIN);
 }
 
 READS_WINDOW void pmc_region_end(const char *name)
 {
-	struct thread *thread = this_thread();
-	const struct cached_name *entry;
-	uint64_t now[EVENTS_MAX];
-	uintptr_t not_last;
-
-	if (!thread)
-		return;
-	entry = cache_entry(thread, name);
-	not_last = (uintptr_t)entry->record ^ (uintptr_t)thread->frames[thread->depth].record;
-	if (unlikely(any(mismatch(entry, name) | not_last)) &&
-	    !libpmc_region_detour(thread, name, MARKER_END))
-		return;
-	__asm__ volatile("lfence" ::: "memory");
-	read_counts(thread, now);
-	end_call(thread, now);
+	find_and_mark(name, MARKER_END);
 }

@@ -94,7 +94,7 @@ static int start_counting(struct thread *thread)
 	}
 	thread->group = ids[0];
 	thread->nevents = n;
-	thread->page = reader->page;
+	thread->page = (const struct pmc_page *)reader->page;
 	thread->multiplier = thread->multiplier ?: FIRST_MULTIPLIER;
 	return 0;
 }

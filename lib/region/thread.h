@@ -54,10 +54,12 @@ enum probe { PROBE_OUTER, PROBE_INNER, PROBE_UNCACHED, PROBES };
  * @markers: how many have run
  * @multiplier: hashes an address into @cache
  * @excluded: what detours have counted
+ * @now: the reading at the latest end
  * @group: its PMCs
  * @rehashes: how often @multiplier has changed
- * @calibrated: whether the next two are known
+ * @calibrated: whether the next three are known
  * @costs: of the fast path
+ * @begin_skew: what a beginning costs beyond half a pair
  * @detour_costs: of the part of a detour that its readings miss
  * @records: a tree, by name
  * @next: among those that wait for a thread
@@ -67,16 +69,18 @@ enum probe { PROBE_OUTER, PROBE_INNER, PROBE_UNCACHED, PROBES };
  * @frames: one more than can be open, for a stray end
  */
 struct thread {
-	const volatile struct pmc_page *page;
+	const struct pmc_page *page;
 	int nevents;
 	size_t depth;
 	uint64_t markers;
 	uintptr_t multiplier;
 	uint64_t excluded[EVENTS_MAX];
+	uint64_t now[EVENTS_MAX];
 	pmc_id_t group;
 	int rehashes;
 	bool calibrated;
 	struct costs costs;
+	int32_t begin_skew[EVENTS_MAX];
 	uint32_t detour_costs[2][EVENTS_MAX];
 	void *records;
 	struct thread *next;
@@ -93,10 +97,10 @@ extern __thread struct thread *libpmc_region_thread;
 /* thread.c */
 
 /* Gives the caller a struct thread that counts, or mends one that a fork has zeroed. */
-struct thread *libpmc_region_adopt(void) __attribute__((cold));
+struct thread *libpmc_region_adopt(void);
 
 /* Tells the collector of pmc_error(), and turns regions off. Returns NULL. */
-void *libpmc_region_fail(void) __attribute__((cold));
+void *libpmc_region_fail(void);
 
 /* The thread's record for @name, or NULL after a failure. */
 struct record *libpmc_region_record(struct thread *thread, const char *name);
@@ -129,26 +133,37 @@ static inline const char *window_of(const char *name)
 	return (const char *)((uintptr_t)name < last ? (uintptr_t)name : last);
 }
 
-/* As pmc_page_read_(), but without what detours have counted. */
-static inline __attribute__((always_inline)) void read_counts(struct thread *thread,
-							      uint64_t *values)
+/* As pmc_page_read_(), but without what detours have counted. False if the page is of no use. */
+static inline __attribute__((always_inline)) bool read_page(const struct thread *thread,
+							    uint64_t *values, int n)
 {
-	const volatile struct pmc_page *page = thread->page;
-	int n = thread->nevents;
+	const struct pmc_page *page = thread->page;
 	uint32_t seq;
 
 	do {
-		seq = page->seq;
+		seq = __atomic_load_n(&page->seq, __ATOMIC_RELAXED);
 		if (__builtin_expect(seq & 1, 0))
-			return libpmc_region_ask_driver(thread, values);
+			return false;
 #pragma GCC unroll 16
 		for (int i = 0; i < EVENTS_MAX; i++) {
-			values[i] = pmc_counter_value_(&page->counters[i]) - thread->excluded[i];
+			uint64_t value = pmc_counter_value_(&page->counters[i]);
+
+			/* Regrouping the sum would cost three more moves. */
+			__asm__("" : "+r"(value));
+			values[i] = value - thread->excluded[i];
 			if (i + 1 == n)
 				break;
 		}
 		__asm__ volatile("" ::: "memory");
-	} while (__builtin_expect(page->seq != seq, 0));
+	} while (__builtin_expect(__atomic_load_n(&page->seq, __ATOMIC_RELAXED) != seq, 0));
+	return true;
+}
+
+static inline __attribute__((always_inline)) void read_counts(struct thread *thread,
+							      uint64_t *values, int n)
+{
+	if (__builtin_expect(!read_page(thread, values, n), 0))
+		libpmc_region_ask_driver(thread, values);
 }
 
 #endif

@@ -155,7 +155,7 @@ int command_wait(struct command *command)
 
 int command_run_shell(const char *text)
 {
-	char *argv[] = { "/bin/sh", "-c", (char *)text, NULL };
+	char **argv = (char *[]){ "/bin/sh", "-c", (char *)text, NULL };
 	struct command command;
 
 	command_fork(&command, argv);

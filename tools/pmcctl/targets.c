@@ -34,7 +34,7 @@ static void add_target(struct targets *targets, pid_t id)
 void targets_parse(struct targets *targets, const char *list, bool are_threads)
 {
 	/* Blanks too, as pidof and pgrep print them. */
-	static const char separators[] = ", \n";
+	static const char separators[] = " ,\n";
 	const char *next = list;
 
 	if (targets->n && targets->are_threads != are_threads)

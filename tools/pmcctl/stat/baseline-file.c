@@ -45,16 +45,17 @@ static json_t *load(const char *path)
 
 static void check_version(json_t *root, const char *path)
 {
-	const char *format;
-	int version;
+	const char *format = "";
+	int version = 0;
 
-	if (JANSSON(json_unpack)(root, "{s:s, s:i}", "format", &format, "version", &version) ||
-	    strcmp(format, FORMAT) != 0)
-		die("'%s' is not a baseline: it lacks the format or version; make one with --save",
-		    path);
+	JANSSON(json_unpack)(root, "{s:s}", "format", &format);
+	if (strcmp(format, FORMAT) != 0)
+		die("'%s' is not a baseline; make one with --save", path);
+	if (JANSSON(json_unpack)(root, "{s:i}", "version", &version))
+		die("%s: its version is missing or not an integer; save it again", path);
 	if (version != VERSION)
-		die("'%s' is a baseline of version %d, and this pmcctl reads version %d; save it again",
-		    path, version, VERSION);
+		die("'%s' has version %d, and this pmcctl reads version %d; save it again", path,
+		    version, VERSION);
 }
 
 static void read_event(struct baseline *baseline, json_t *object)

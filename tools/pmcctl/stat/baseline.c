@@ -94,7 +94,7 @@ static void set_limits(const struct baseline *baseline, const char *list)
 		char *equals = strrchr(limit, '=');
 		double percent = equals ? parse_percentage(equals + 1) : NAN;
 
-		if (isnan(percent) || (next[length + 1] && next[length + 1] != ','))
+		if (!equals || isnan(percent) || (next[length + 1] && next[length + 1] != ','))
 			die("--fail-over takes EVENT=N%%, such as instructions=1.5%%, not '%s'",
 			    list);
 		*equals = '\0';
@@ -205,8 +205,9 @@ static bool report_change(struct printer *printer, const struct event *event,
 			  const struct saved_event *saved, uint64_t count)
 {
 	const struct options *options = printer->options;
-	long double growth = (long double)count - saved->count;
-	double percent = growth ? 100 * growth / saved->count : 0;
+	double percent = count == saved->count ?
+				 0 :
+				 (100.0L * count - 100.0L * saved->count) / saved->count;
 	bool over = saved->limit >= 0 && percent > saved->limit;
 
 	if (!options->separator && !options->json) {

@@ -44,7 +44,8 @@ static void read_group(const struct group *group, struct pmc_reading *reading)
 {
 	must(pmc_read_full(group->ids[0], reading));
 	if (reading->status & PMC_STATUS_SPOILED)
-		die("the counts are spoiled: they were evicted, another program wrote the registers, or a task could not be followed; measure again");
+		die("the counts are spoiled: they were evicted, another program wrote the "
+		    "registers, or a task could not be followed; measure again");
 	if (!(reading->status & PMC_STATUS_PARTIAL))
 		return;
 	for (int i = 0; i < group->n; i++)

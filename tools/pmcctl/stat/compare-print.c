@@ -13,16 +13,16 @@ enum { CHANGE, LOW, HIGH, BOUNDS };
 
 /**
  * struct finding - on one event
- * @event: which
  * @means: of A and B
+ * @event: which
  * @percents: the change and its interval, as shares of A; not finite if there are none
  * @verdict: in words
  * @colour: of those
  * @known: whether there are counts to compare
  */
 struct finding {
-	const struct event *event;
 	long double means[SIDES];
+	const struct event *event;
 	double percents[BOUNDS];
 	const char *verdict;
 	enum colour colour;

@@ -43,7 +43,7 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 		return 0;
 	case ARGP_KEY_END:
 		if (state->arg_num != SIDES || !comparison->texts[0] || !comparison->texts[1])
-			die("name two commands, each in quotes, as in: pmcctl compare './old x' './new x'");
+			die("name two commands, as in: pmcctl compare './old x' './new x'");
 		return 0;
 	default:
 		return ARGP_ERR_UNKNOWN;
@@ -145,7 +145,7 @@ static int run_compare(int argc, char **argv)
 		.warmup = 1,
 		.confidence = 95,
 	};
-	struct job job;
+	static struct job job;
 	int rounds;
 
 	argp_parse(&parser, argc, argv, 0, NULL, &comparison);

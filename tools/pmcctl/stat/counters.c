@@ -181,7 +181,7 @@ void counters_switch(const struct counters *counters, bool on)
 {
 	/* An evicted group is reported when it is read. */
 	for_each_group(group, counters)
-		if ((on ? pmc_start : pmc_stop)(group->ids[0]) && errno != ECANCELED)
+		if ((on ? pmc_start(group->ids[0]) : pmc_stop(group->ids[0])) && errno != ECANCELED)
 			die("%s", pmc_error());
 }
 

@@ -36,9 +36,9 @@ struct counters {
 	void *tasks;
 };
 
-#define for_each_group(item, counters)                \
-	for (struct group *item = (counters)->groups; \
-	     item < (counters)->groups + (counters)->ngroups; item++)
+#define for_each_group(item, counters)                   \
+	for (struct group * (item) = (counters)->groups; \
+	     (item) < (counters)->groups + (counters)->ngroups; (item)++)
 
 /* counters.c */
 

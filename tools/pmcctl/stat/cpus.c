@@ -27,7 +27,7 @@ static __attribute__((format(printf, 1, 2))) int read_number(const char *format,
 	return number;
 }
 
-static int topology(int cpu, const char *name)
+static int read_id(int cpu, const char *name)
 {
 	int id = read_number("/sys/devices/system/cpu/cpu%d/topology/%s", cpu, name);
 
@@ -45,11 +45,11 @@ static void label(struct cpu *cpu, enum rows rows)
 		sprintf(end, "CPU%d", cpu->number);
 	if (rows == ROWS_CPU || !rows_are_cpus(rows))
 		return;
-	end += sprintf(end, "S%d", topology(cpu->number, "physical_package_id"));
+	end += sprintf(end, "S%d", read_id(cpu->number, "physical_package_id"));
 	if (rows != ROWS_SOCKET)
-		end += sprintf(end, "-D%d", topology(cpu->number, "die_id"));
+		end += sprintf(end, "-D%d", read_id(cpu->number, "die_id"));
 	if (rows == ROWS_CORE)
-		sprintf(end, "-C%d", topology(cpu->number, "core_id"));
+		sprintf(end, "-C%d", read_id(cpu->number, "core_id"));
 }
 
 void cpus_choose(struct cpus *cpus, const struct options *options)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* From the options to a list of encoded events. */
 #include <string.h>
+#include <sys/auxv.h>
 
 #include "events.h"
 
@@ -51,7 +52,12 @@ static bool is_soft(const struct event *event, enum pmc_soft_event code)
 	       (event->config.config[0].select & ~RINGS) == code;
 }
 
-static void encode(struct event *event, uint64_t default_rings)
+static void label_user_only(struct event *event)
+{
+	event->label = format_text(strchr(event->name, 0)[-1] == '/' ? "%su" : "%s:u", event->name);
+}
+
+static void encode(struct event *event, const struct events *events)
 {
 	struct pmc_event_config *config = &event->config;
 
@@ -68,7 +74,9 @@ static void encode(struct event *event, uint64_t default_rings)
 		return;
 	for (int type = 0; type < PMC_CORE_TYPES_MAX; type++)
 		if ((config->core_types ?: 1) & 1 << type)
-			config->config[type].select |= default_rings;
+			config->config[type].select |= events->default_rings;
+	if (events->user_only)
+		label_user_only(event);
 }
 
 static struct event *add(struct events *events, const char *spec, const char *name)
@@ -81,7 +89,7 @@ static struct event *add(struct events *events, const char *spec, const char *na
 	if (!strcmp(spec, DURATION_EVENT))
 		event->source = SOURCE_WALL_CLOCK;
 	else
-		encode(event, events->default_rings);
+		encode(event, events);
 	return event;
 }
 
@@ -116,6 +124,11 @@ void events_choose(struct events *events, const struct options *options)
 	if (options->no_events)
 		return;
 	must(pmc_init());
+	/* The command counts its regions itself, and does not get the capabilities of our file. */
+	events->user_only = options->rows == ROWS_REGION && !options->default_rings &&
+			    getauxval(AT_SECURE);
+	if (events->user_only)
+		events->default_rings = PMC_SELECT_USR;
 	for (const struct pmc_spec *s = options->specs; s < options->specs + options->nspecs; s++)
 		add(events, s->spec, s->name)->braces = s->group;
 	if (!options->nspecs && !options->ready_metrics.n && !options->own_metrics.n)
@@ -147,8 +160,7 @@ void event_set_rings(struct event *event, uint32_t rings)
 		return;
 	event->rings = rings;
 	if (rings == PMC_CAP_USER && !names_a_ring(&event->config))
-		event->label = format_text(strchr(event->name, 0)[-1] == '/' ? "%su" : "%s:u",
-					   event->name);
+		label_user_only(event);
 }
 
 bool event_is(const struct event *event, const struct pmc_event_config *generic)

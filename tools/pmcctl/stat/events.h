@@ -52,6 +52,7 @@ struct event {
  * @noptional: so many at the end are defaults that may go, in pairs, to make the rest fit
  * @nsets: zero until they have been placed
  * @default_rings: as in &struct options
+ * @user_only: those are user mode for lack of privilege, and not by choice
  */
 struct events {
 	struct event *items;
@@ -59,10 +60,12 @@ struct events {
 	int noptional;
 	int nsets;
 	uint64_t default_rings;
+	bool user_only;
 };
 
-#define for_each_event(item, events) \
-	for (struct event *item = (events)->items; item < (events)->items + (events)->n; item++)
+#define for_each_event(item, events)                                                          \
+	for (struct event * (item) = (events)->items; (item) < (events)->items + (events)->n; \
+	     (item)++)
 
 /* Those of -e and -d, and the defaults where the options name no events or metrics. */
 void events_choose(struct events *events, const struct options *options);

@@ -102,7 +102,7 @@ static void note_partial(const struct job *job)
 	}
 	if (partial && !explained)
 		complain(
-			"the counts are partial: a program gained privilege, or a CPU was offline");
+			"the counts are partial: a program gained privilege, and was not followed");
 }
 
 void job_print_notes(const struct job *job)

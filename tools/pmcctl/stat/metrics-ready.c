@@ -9,173 +9,184 @@
 #include "metrics.h"
 
 const struct ready_metric ready_metrics[] = {
-	{ "ipc", "ipc", false, "instructions per cycle" },
-	{ "branch", "branch_miss_rate", true, "of all branches" },
-	{ "branch", "branch_mpki", false, "branch misses per 1000 instructions" },
-	{ "cache", "cache_miss_rate", true, "of all cache references" },
-	{ "cache", "cache_mpki", false, "cache misses per 1000 instructions" },
-	{ "cache", "l1d_mpki", false, "L1 data load misses per 1000 instructions" },
-	{ "tlb", "dtlb_mpki", false, "data TLB load misses per 1000 instructions" },
-	{ "tlb", "itlb_mpki", false, "instruction TLB misses per 1000 instructions" },
-	{ "TopdownL1", "tma_retiring", true, "of slots did useful work" },
-	{ "TopdownL1", "tma_bad_speculation", true, "of slots were lost to misprediction" },
-	{ "TopdownL1", "tma_frontend_bound", true, "of slots waited for instructions" },
-	{ "TopdownL1", "tma_backend_bound", true, "of slots waited for data or execution units" },
-	{ "memory", "dram_bandwidth", false, "MB/s through the memory controllers" },
+	{ "ipc", "ipc", "instructions per cycle", "{instructions} / {cycles}" },
+	{ "branch", "branch_miss_rate", "of all branches", "100 * {branch-misses} / {branches}" },
+	{ "branch", "branch_mpki", "branch misses per 1000 instructions",
+	  "1000 * {branch-misses} / {instructions}" },
+	{ "cache", "cache_miss_rate", "of all cache references",
+	  "100 * {cache-misses} / {cache-references}" },
+	{ "cache", "cache_mpki", "cache misses per 1000 instructions",
+	  "1000 * {cache-misses} / {instructions}" },
+	{ "cache", "l1d_mpki", "L1 data load misses per 1000 instructions",
+	  "1000 * {L1-dcache-load-misses} / {instructions}" },
+	{ "tlb", "dtlb_mpki", "data TLB load misses per 1000 instructions",
+	  "1000 * {dTLB-load-misses} / {instructions}" },
+	{ "tlb", "itlb_mpki", "instruction TLB misses per 1000 instructions",
+	  "1000 * {iTLB-load-misses} / {instructions}" },
+	{ "TopdownL1", "tma_retiring", "of slots did useful work", "100 * [retiring] / [slots]" },
+	{ "TopdownL1", "tma_bad_speculation", "of slots were lost to misprediction",
+	  "100 * max(0, [misspeculated]) / [slots]" },
+	{ "TopdownL1", "tma_frontend_bound", "of slots waited for instructions",
+	  "100 * max(0, [frontend]) / [slots]" },
+	{ "TopdownL1", "tma_backend_bound", "of slots waited for data or execution units",
+	  "100 * max(0, [backend]) / [slots]" },
+	{ "memory", "dram_bandwidth", "MB/s through the memory controllers",
+	  "64000 * [lines] / {duration_time}" },
 	{},
 };
 
-struct formula {
-	const char *metric, *text;
+/* A [term] of a formula, or the code of an {event}. Lists of them end with NULL. */
+struct definition {
+	const char *name, *text;
 };
 
-/* Each list of formulas or events ends with NULL. */
-static const struct formula portable[] = {
-	{ "ipc", "{instructions} / {cycles}" },
-	{ "branch_miss_rate", "100 * {branch-misses} / {branches}" },
-	{ "branch_mpki", "1000 * {branch-misses} / {instructions}" },
-	{ "cache_miss_rate", "100 * {cache-misses} / {cache-references}" },
-	{ "cache_mpki", "1000 * {cache-misses} / {instructions}" },
-	{ "l1d_mpki", "1000 * {L1-dcache-load-misses} / {instructions}" },
-	{ "dtlb_mpki", "1000 * {dTLB-load-misses} / {instructions}" },
-	{ "itlb_mpki", "1000 * {iTLB-load-misses} / {instructions}" },
+/* Siblings share the slots of the cycles in which both run. */
+static const struct definition sandy_bridge_to_skylake[] = {
+	{ "slots", "4 * {cycles}" },
+	{ "slots with SMT",
+	  "2 * {cycles} * (1 + {cpu_clk_unhalted.one_thread_active}/{cpu_clk_unhalted.ref_xclk})" },
+	{ "retiring", "{uops_retired.retire_slots}" },
+	{ "misspeculated", "{uops_issued.any} - [retiring] + 4 * {int_misc.recovery_cycles}" },
+	{ "frontend", "{idq_uops_not_delivered.core}" },
+	{ "backend", "[slots] - [retiring] - [misspeculated] - [frontend]" },
+	{ "uops_retired.retire_slots", "event=0xc2,umask=2" },
+	{ "uops_issued.any", "event=0x0e,umask=1" },
+	{ "idq_uops_not_delivered.core", "event=0x9c,umask=1" },
+	{ "cpu_clk_unhalted.one_thread_active", "event=0x3c,umask=2" },
+	{ "cpu_clk_unhalted.ref_xclk", "event=0x3c,umask=1" },
 	{},
 };
 
-#define SHARE(part, slots) "100 * max(0, " part ") / (" slots ")"
-#define TOPDOWN(slots, retiring, bad_speculation, frontend, backend)      \
-	((const struct formula[]){                                        \
-		{ "tma_retiring", SHARE(retiring, slots) },               \
-		{ "tma_bad_speculation", SHARE(bad_speculation, slots) }, \
-		{ "tma_frontend_bound", SHARE(frontend, slots) },         \
-		{ "tma_backend_bound", SHARE(backend, slots) },           \
-		{},                                                       \
-	})
+static const struct definition ice_lake_and_later[] = {
+	{ "slots", "{topdown.slots_p}" },
+	{ "retiring", "{uops_retired.slots}" },
+	{ "misspeculated", "[slots] - [retiring] - [frontend] - [backend]" },
+	{ "frontend", "{idq_uops_not_delivered.core} - {int_misc.uop_dropping}" },
+	{ "backend", "{topdown.backend_bound_slots}" },
+	{ "topdown.slots_p", "event=0xa4,umask=1" },
+	{ "uops_retired.slots", "event=0xc2,umask=2" },
+	{ "idq_uops_not_delivered.core", "event=0x9c,umask=1" },
+	{ "topdown.backend_bound_slots", "event=0xa4,umask=2" },
+	{},
+};
 
-#define EVENTS(...) ((const char *const[]){ __VA_ARGS__, NULL })
-#define EVENT(pmu, code, name) pmu "/" code ",name=" name "/"
+static const struct definition tremont_and_later[] = {
+	{ "slots", "[retiring] + [misspeculated] + [frontend] + [backend]" },
+	{ "retiring", "{topdown_retiring.all}" },
+	{ "misspeculated", "{topdown_bad_speculation.all}" },
+	{ "frontend", "{topdown_fe_bound.all}" },
+	{ "backend", "{topdown_be_bound.all}" },
+	{ "topdown_retiring.all", "event=0xc2" },
+	{ "topdown_fe_bound.all", "event=0x71" },
+	{ "topdown_be_bound.all", "event=0x74" },
+	{},
+};
 
-/* Sandy Bridge to Skylake. Siblings share the slots of the cycles in which both run. */
-#define FOUR_WIDE_EVENTS(recovery)                                                       \
-	EVENTS(EVENT("cpu", "event=0xc2,umask=2", "uops_retired.retire_slots"),          \
-	       EVENT("cpu", "event=0x0e,umask=1", "uops_issued.any"),                    \
-	       EVENT("cpu", "event=0x0d," recovery, "int_misc.recovery_cycles"),         \
-	       EVENT("cpu", "event=0x9c,umask=1", "idq_uops_not_delivered.core"),        \
-	       EVENT("cpu", "event=0x3c,umask=2", "cpu_clk_unhalted.one_thread_active"), \
-	       EVENT("cpu", "event=0x3c,umask=1", "cpu_clk_unhalted.ref_xclk"))
-#define FOUR_WIDE(slots)                                                                            \
-	TOPDOWN(slots, "{uops_retired.retire_slots}",                                               \
-		"{uops_issued.any} - {uops_retired.retire_slots} + 4 * {int_misc.recovery_cycles}", \
-		"{idq_uops_not_delivered.core}",                                                    \
-		slots " - {idq_uops_not_delivered.core} - {uops_issued.any}"                        \
-		      " - 4 * {int_misc.recovery_cycles}")
-#define ALONE "4 * {cycles}"
-#define BESIDE_SIBLING \
-	"2 * {cycles} * (1 + {cpu_clk_unhalted.one_thread_active} / {cpu_clk_unhalted.ref_xclk})"
+static const struct definition zen4_and_later[] = {
+	{ "retiring", "{ex_ret_ops}" },
+	{ "misspeculated", "{de_src_op_disp.all} - [retiring]" },
+	{ "frontend", "{de_no_dispatch_per_slot.no_ops_from_frontend}" },
+	{ "backend", "{de_no_dispatch_per_slot.backend_stalls}" },
+	{ "ex_ret_ops", "event=0xc1" },
+	{ "de_src_op_disp.all", "event=0xaa,umask=7" },
+	{ "de_no_dispatch_per_slot.no_ops_from_frontend", "event=0x1a0,umask=1" },
+	{ "de_no_dispatch_per_slot.backend_stalls", "event=0x1a0,umask=0x1e" },
+	{},
+};
 
-/* Ice Lake and later big cores count the slots themselves. */
-#define SLOTS_EVENTS(pmu, dropping)                                                  \
-	EVENTS(EVENT(pmu, "event=0xa4,umask=1", "topdown.slots_p"),                  \
-	       EVENT(pmu, "event=0xc2,umask=2", "uops_retired.slots"),               \
-	       EVENT(pmu, "event=0x9c,umask=1", "idq_uops_not_delivered.core"),      \
-	       EVENT(pmu, "event=" dropping ",umask=0x10", "int_misc.uop_dropping"), \
-	       EVENT(pmu, "event=0xa4,umask=2", "topdown.backend_bound_slots"))
-#define NOT_DELIVERED "({idq_uops_not_delivered.core} - {int_misc.uop_dropping})"
-#define COUNTED_SLOTS                                                                                        \
-	TOPDOWN("{topdown.slots_p}", "{uops_retired.slots}",                                                 \
-		"{topdown.slots_p} - {uops_retired.slots} - {topdown.backend_bound_slots} - " NOT_DELIVERED, \
-		NOT_DELIVERED, "{topdown.backend_bound_slots}")
+static const struct definition nehalem_uncore[] = {
+	{ "lines", "{unc_qmc_normal_reads.any} + {unc_qmc_writes.full.any}" },
+	{ "unc_qmc_normal_reads.any", "event=0x2c,umask=7" },
+	{ "unc_qmc_writes.full.any", "event=0x2f,umask=7" },
+	{},
+};
 
-/* Tremont and Gracemont count each share. */
-#define SHARES_EVENTS(bad_speculation)                                                           \
-	EVENTS(EVENT("cpu", "event=0xc2", "topdown_retiring.all"),                               \
-	       EVENT("cpu", "event=0x73,umask=" bad_speculation, "topdown_bad_speculation.all"), \
-	       EVENT("cpu", "event=0x71", "topdown_fe_bound.all"),                               \
-	       EVENT("cpu", "event=0x74", "topdown_be_bound.all"))
-#define COUNTED_SHARES(width)                                                                   \
-	TOPDOWN(width " * {cycles}", "{topdown_retiring.all}", "{topdown_bad_speculation.all}", \
-		"{topdown_fe_bound.all}", "{topdown_be_bound.all}")
-
-#define ZEN_EVENTS                                                       \
-	EVENTS(EVENT("cpu", "event=0xc1", "ex_ret_ops"),                 \
-	       EVENT("cpu", "event=0xaa,umask=7", "de_src_op_disp.all"), \
-	       EVENT("cpu", "event=0x1a0,umask=1",                       \
-		     "de_no_dispatch_per_slot.no_ops_from_frontend"),    \
-	       EVENT("cpu", "event=0x1a0,umask=0x1e", "de_no_dispatch_per_slot.backend_stalls"))
-#define ZEN(width)                                                                          \
-	TOPDOWN(width " * {cycles}", "{ex_ret_ops}", "{de_src_op_disp.all} - {ex_ret_ops}", \
-		"{de_no_dispatch_per_slot.no_ops_from_frontend}",                           \
-		"{de_no_dispatch_per_slot.backend_stalls}")
-
-#define BANDWIDTH(lines)                                                                          \
-	((const struct formula[]){ { "dram_bandwidth", "64000 * (" lines ") / {duration_time}" }, \
-				   {} })
-#define QMC_EVENTS                                                                \
-	EVENTS(EVENT("uncore", "event=0x2c,umask=7", "unc_qmc_normal_reads.any"), \
-	       EVENT("uncore", "event=0x2f,umask=7", "unc_qmc_writes.full.any"))
-#define CHANNEL(number, code) EVENT("amd_df", "event=" code ",umask=0x38", "dram_channel_" number)
-#define CHANNEL_EVENTS                                                              \
-	EVENTS(CHANNEL("0", "0x007"), CHANNEL("1", "0x047"), CHANNEL("2", "0x087"), \
-	       CHANNEL("3", "0x0c7"), CHANNEL("4", "0x107"), CHANNEL("5", "0x147"), \
-	       CHANNEL("6", "0x187"), CHANNEL("7", "0x1c7"))
-#define CHANNELS                                                                       \
-	"{dram_channel_0} + {dram_channel_1} + {dram_channel_2} + {dram_channel_3} + " \
-	"{dram_channel_4} + {dram_channel_5} + {dram_channel_6} + {dram_channel_7}"
-
-/* Intel's models are listed, and AMD's are a range. */
-#define INTEL(...)           \
-	PMC_VENDOR_INTEL, 6, \
-	{                    \
-		__VA_ARGS__  \
-	}
-#define AMD(family, first, last) \
-	PMC_VENDOR_AMD, family,  \
-	{                        \
-		first, last      \
-	}
+static const struct definition zen_fabric[] = {
+	{ "lines", "{dram0}+{dram1}+{dram2}+{dram3}+{dram4}+{dram5}+{dram6}+{dram7}" },
+	{ "dram0", "event=0x007,umask=0x38" },
+	{ "dram1", "event=0x047,umask=0x38" },
+	{ "dram2", "event=0x087,umask=0x38" },
+	{ "dram3", "event=0x0c7,umask=0x38" },
+	{ "dram4", "event=0x107,umask=0x38" },
+	{ "dram5", "event=0x147,umask=0x38" },
+	{ "dram6", "event=0x187,umask=0x38" },
+	{ "dram7", "event=0x1c7,umask=0x38" },
+	{},
+};
 
 static const struct design {
-	uint8_t vendor, family, models[12];
-	const char *const *events;
-	const struct formula *formulas;
-	const struct formula *with_smt; /* if they differ */
+	struct {
+		uint8_t vendor, family;
+		uint8_t models[12]; /* Intel's are listed, and AMD's are a range */
+	} cpus;
+	const char *pmu;
+	const struct definition *shared;
+	struct definition own;
 } designs[] = {
-	{ INTEL(0x1a, 0x1e, 0x1f, 0x25, 0x2c), QMC_EVENTS,
-	  BANDWIDTH("{unc_qmc_normal_reads.any} + {unc_qmc_writes.full.any}"), NULL },
-	{ INTEL(0x2a, 0x2d, 0x3a, 0x3e, 0x3c, 0x3f, 0x45, 0x46, 0x3d, 0x47, 0x4f, 0x56),
-	  FOUR_WIDE_EVENTS("umask=3,cmask=1"), FOUR_WIDE(ALONE), FOUR_WIDE(BESIDE_SIBLING) },
-	{ INTEL(0x4e, 0x5e, 0x55, 0x8e, 0x9e, 0xa5, 0xa6), FOUR_WIDE_EVENTS("umask=1"),
-	  FOUR_WIDE(ALONE), FOUR_WIDE(BESIDE_SIBLING) },
-	{ INTEL(0x6a, 0x6c, 0x7d, 0x7e, 0x8c, 0x8d, 0xa7), SLOTS_EVENTS("cpu", "0x0d"),
-	  COUNTED_SLOTS, NULL },
-	{ INTEL(0x8f, 0xcf, 0xad, 0xae), SLOTS_EVENTS("cpu", "0xad"), COUNTED_SLOTS, NULL },
-	{ INTEL(0x97, 0x9a, 0xb7, 0xba, 0xbf), SLOTS_EVENTS("cpu_core", "0xad"), COUNTED_SLOTS,
-	  NULL },
-	{ INTEL(0x86, 0x96, 0x9c), SHARES_EVENTS("6"), COUNTED_SHARES("4"), NULL },
-	{ INTEL(0xbe), SHARES_EVENTS("0"), COUNTED_SHARES("5"), NULL },
-	{ AMD(0x17, 0x00, 0xff), CHANNEL_EVENTS, BANDWIDTH(CHANNELS), NULL },
-	{ AMD(0x19, 0x10, 0x1f), ZEN_EVENTS, ZEN("6"), NULL },
-	{ AMD(0x19, 0x60, 0xff), ZEN_EVENTS, ZEN("6"), NULL },
-	{ AMD(0x1a, 0x00, 0xff), ZEN_EVENTS, ZEN("8"), NULL },
+	{ { PMC_VENDOR_INTEL, 6, { 0x1a, 0x1e, 0x1f, 0x25, 0x2c } }, "uncore", nehalem_uncore, {} },
+	{ { PMC_VENDOR_INTEL,
+	    6,
+	    { 0x2a, 0x2d, 0x3a, 0x3e, 0x3c, 0x3f, 0x45, 0x46, 0x3d, 0x47, 0x4f, 0x56 } },
+	  "cpu",
+	  sandy_bridge_to_skylake,
+	  { "int_misc.recovery_cycles", "event=0x0d,umask=3,cmask=1" } },
+	{ { PMC_VENDOR_INTEL, 6, { 0x4e, 0x5e, 0x55, 0x8e, 0x9e, 0xa5, 0xa6 } },
+	  "cpu",
+	  sandy_bridge_to_skylake,
+	  { "int_misc.recovery_cycles", "event=0x0d,umask=1" } },
+	{ { PMC_VENDOR_INTEL, 6, { 0x6a, 0x6c, 0x7d, 0x7e, 0x8c, 0x8d, 0xa7 } },
+	  "cpu",
+	  ice_lake_and_later,
+	  { "int_misc.uop_dropping", "event=0x0d,umask=0x10" } },
+	{ { PMC_VENDOR_INTEL, 6, { 0x8f, 0xcf, 0xad, 0xae } },
+	  "cpu",
+	  ice_lake_and_later,
+	  { "int_misc.uop_dropping", "event=0xad,umask=0x10" } },
+	{ { PMC_VENDOR_INTEL, 6, { 0x97, 0x9a, 0xb7, 0xba, 0xbf } },
+	  "cpu_core",
+	  ice_lake_and_later,
+	  { "int_misc.uop_dropping", "event=0xad,umask=0x10" } },
+	{ { PMC_VENDOR_INTEL, 6, { 0x86, 0x96, 0x9c } },
+	  "cpu",
+	  tremont_and_later,
+	  { "topdown_bad_speculation.all", "event=0x73,umask=6" } },
+	{ { PMC_VENDOR_INTEL, 6, { 0xbe } },
+	  "cpu",
+	  tremont_and_later,
+	  { "topdown_bad_speculation.all", "event=0x73" } },
+	{ { PMC_VENDOR_AMD, 0x17, { 0, 0xff } }, "amd_df", zen_fabric, {} },
+	{ { PMC_VENDOR_AMD, 0x19, { 0x10, 0x1f } },
+	  "cpu",
+	  zen4_and_later,
+	  { "slots", "6*{cycles}" } },
+	{ { PMC_VENDOR_AMD, 0x19, { 0x60, 0xff } },
+	  "cpu",
+	  zen4_and_later,
+	  { "slots", "6*{cycles}" } },
+	{ { PMC_VENDOR_AMD, 0x1a, { 0, 0xff } }, "cpu", zen4_and_later, { "slots", "8*{cycles}" } },
 };
 
 static bool describes(const struct design *design, const struct pmc_op_getcpuinfo *machine)
 {
+	const uint8_t *models = design->cpus.models;
 	uint32_t model = machine->out_model;
 
-	if (design->vendor != machine->out_vendor || design->family != machine->out_family)
+	if (design->cpus.vendor != machine->out_vendor ||
+	    design->cpus.family != machine->out_family)
 		return false;
-	if (design->vendor == PMC_VENDOR_AMD)
-		return model >= design->models[0] && model <= design->models[1];
-	return model && memchr(design->models, model, sizeof(design->models));
+	if (machine->out_vendor == PMC_VENDOR_AMD)
+		return model >= models[0] && model <= models[1];
+	return model && memchr(models, model, sizeof(design->cpus.models));
 }
 
 /* A virtual machine may lack the counters that its model has. */
-static bool has_events(const struct design *design)
+static bool has_counters(const struct design *design)
 {
 	struct pmc_event_config config;
+	char spec[32];
 
-	return !pmc_encode(design->events[0], NULL, &config);
+	snprintf(spec, sizeof(spec), "%s/event=1/", design->pmu);
+	return !pmc_encode(spec, NULL, &config);
 }
 
 static const struct design *this_design(void)
@@ -184,38 +195,47 @@ static const struct design *this_design(void)
 
 	must(pmc_machine(&machine, sizeof(machine)));
 	for (size_t i = 0; i < ARRAY_SIZE(designs); i++)
-		if (describes(&designs[i], &machine) && has_events(&designs[i]))
+		if (describes(&designs[i], &machine) && has_counters(&designs[i]))
 			return &designs[i];
 	return NULL;
 }
 
-static const char *look_up(const struct formula *formula, const char *name)
+static const char *look_up(const struct design *design, const char *name)
 {
-	while (formula->metric && strcmp(formula->metric, name) != 0)
-		formula++;
-	return formula->text;
+	if (!design)
+		return NULL;
+	if (!strcmp(name, "slots") && look_up(design, "slots with SMT") && smt_is_active())
+		name = "slots with SMT";
+	if (design->own.name && !strcmp(design->own.name, name))
+		return design->own.text;
+	for (const struct definition *entry = design->shared; entry->name; entry++)
+		if (!strcmp(entry->name, name))
+			return entry->text;
+	return NULL;
 }
 
-const char *ready_formula(const char *name)
+char *ready_formula(const struct ready_metric *metric)
 {
 	const struct design *design = this_design();
+	char *formula = format_text("%s", metric->formula), *term;
 
-	if (!design || look_up(portable, name))
-		return look_up(portable, name);
-	return look_up(design->with_smt && smt_is_active() ? design->with_smt : design->formulas,
-		       name);
+	while (formula && (term = strchr(formula, '['))) {
+		char *before = formula, *after = strchrnul(term, ']');
+		const char *text;
+
+		*term++ = '\0';
+		*after++ = '\0';
+		text = look_up(design, term);
+		formula = text ? format_text("%s(%s)%s", before, text, after) : NULL;
+		free(before);
+	}
+	return formula;
 }
 
 const char *ready_event(const char *name)
 {
 	const struct design *design = this_design();
-	size_t length = strlen(name);
+	const char *code = look_up(design, name);
 
-	for (const char *const *spec = design ? design->events : NULL; spec && *spec; spec++) {
-		const char *own = strrchr(*spec, '=') + 1;
-
-		if (!strncmp(own, name, length) && own[length] == '/')
-			return *spec;
-	}
-	return name;
+	return code ? format_text("%s/%s,name=%s/", design->pmu, code, name) : name;
 }

@@ -65,7 +65,7 @@ static void *compile(const struct metric *metric, const char *text)
 	if (nvalues > 1)
 		die("metric '%s' has several values; write decimals with a point", metric->name);
 	if (!nvalues)
-		die("metric '%s': cannot read '%s' (%s); write it like 100*{branch-misses}/{branches}",
+		die("metric '%s': cannot read '%s' (%s); write it like 2*{cycles}/{branches}",
 		    metric->name, metric->description, MUPARSER(mupGetErrorMsg)(parser));
 	return parser;
 }
@@ -118,13 +118,14 @@ static struct metric *add(struct metrics *metrics, const char *name, const char 
 static void add_ready(struct metrics *metrics, struct events *events,
 		      const struct ready_metric *ready)
 {
-	const char *formula = ready_formula(ready->name);
+	char *formula = ready_formula(ready);
 	struct metric *metric = add(metrics, ready->name,
 				    formula ? ready->description : NO_FORMULA);
 
-	metric->is_percentage = ready->is_percentage;
+	metric->is_percentage = !strncmp(ready->formula, "100 *", strlen("100 *"));
 	if (formula)
 		define(metric, events, formula, true);
+	free(formula);
 }
 
 static void add_named(struct metrics *metrics, struct events *events, const char *name)

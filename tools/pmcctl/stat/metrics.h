@@ -35,8 +35,9 @@ struct metrics {
 	int n;
 };
 
-#define for_each_metric(item, metrics) \
-	for (struct metric *item = (metrics)->items; item < (metrics)->items + (metrics)->n; item++)
+#define for_each_metric(item, metrics)                                                            \
+	for (struct metric * (item) = (metrics)->items; (item) < (metrics)->items + (metrics)->n; \
+	     (item)++)
 
 /* metrics.c */
 
@@ -51,18 +52,19 @@ void metrics_list(FILE *out);
 
 /* metrics-ready.c */
 
+/* One whose formula starts with "100 *" is a percentage. Each CPU defines the [terms]. */
 struct ready_metric {
 	const char *group;
 	const char *name;
-	bool is_percentage;
 	const char *description;
+	const char *formula;
 };
 
 /* It ends with a NULL name. */
 extern const struct ready_metric ready_metrics[];
 
-/* The metric's formula for this CPU, or NULL. */
-const char *ready_formula(const char *name);
+/* The formula with this CPU's terms put in, or NULL if it has none. The caller frees it. */
+char *ready_formula(const struct ready_metric *metric);
 
 /* The spec of an event that this CPU's formulas know by a name of their own; else @name. */
 const char *ready_event(const char *name);

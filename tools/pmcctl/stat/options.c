@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The options of `pmcctl stat`, and which of them go together. */
-#include <sys/auxv.h>
-
 #include "options.h"
 
 enum {
@@ -224,9 +222,6 @@ void parse_stat_options(struct options *options, int argc, char **argv)
 	*options = (struct options){ .repeat = 1 };
 	argp_parse(&parser, argc, argv, ARGP_IN_ORDER, NULL, options);
 
-	/* The command does not get the capabilities of our file, and counts its regions itself. */
-	if (options->rows == ROWS_REGION && !options->default_rings && getauxval(AT_SECURE))
-		options->default_rings = PMC_SELECT_USR;
 	/* A baseline and a region's RDPMC both need counts that never take turns. */
 	if (!options->overflow &&
 	    (options->save || options->baseline || options->rows == ROWS_REGION))

@@ -66,6 +66,7 @@ static void fill(const struct printer *printer, const struct results *results,
 {
 	const struct events *events = results->events;
 	int index = column - FIXED_COLUMNS;
+	struct line line = { .results = results, .row = row };
 	uint64_t calls;
 
 	entry->text = entry->buffer;
@@ -81,7 +82,7 @@ static void fill(const struct printer *printer, const struct results *results,
 			     entry);
 	else if (index >= 0)
 		count_entry(printer, &events->items[index], &row->cells[index], entry);
-	else if (number_of(printer, &(struct line){ .results = results, .row = row }, &calls))
+	else if (number_of(printer, &line, &calls))
 		format_number(printer, entry->buffer, calls, 0);
 	else
 		sprintf(entry->buffer, "%d", row->parent);

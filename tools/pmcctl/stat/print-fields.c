@@ -103,7 +103,7 @@ void print_csv_line(struct printer *printer, const struct line *line)
 		fprintf(out, "%.*f", figure->decimals, figure->value);
 	fputs(separator, out);
 	if (line->metric)
-		put_csv_text(figure->unit, separator, out);
+		put_csv_text(line->metric->name, separator, out);
 	else
 		fputs(figure->unit ?: "", out);
 	fputc('\n', out);

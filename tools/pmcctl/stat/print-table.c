@@ -159,8 +159,7 @@ static void print_ending(const struct printer *printer, const struct results *re
 		fputc('\n', out);
 	}
 	if (has_estimates(results))
-		fputs(" Marked counts are estimates: those events took turns. --rerun counts each exactly.\n\n",
-		      out);
+		fputs(" Marked counts took turns, and are estimates; --rerun is exact.\n\n", out);
 	else if (options->overflow == OVERFLOW_RERUN && results->events->nsets > 1)
 		fprintf(out, " The events were counted in %d sets, each in a run of its own.\n\n",
 			results->events->nsets);

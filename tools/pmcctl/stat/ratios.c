@@ -51,6 +51,8 @@ static void pair_up(struct events *events, const struct ratio *ratio)
 
 void ratios_find(struct events *events)
 {
+	for_each_event(event, events)
+		event->base = NULL;
 	for (size_t i = 0; i < ARRAY_SIZE(ratios) && events->n > 1; i++)
 		pair_up(events, &ratios[i]);
 }

@@ -39,7 +39,7 @@ void regions_configure(struct pmc_regions *regions, const struct counters *count
 	int n = list_events(counters, events);
 
 	if (!n)
-		die("regions are read with RDPMC, so they need an event of the CPU's cores, such as instructions");
+		die("regions need an event that RDPMC can read, such as instructions");
 	/* With the rings spelt out, a process that has other rights counts the same, or fails. */
 	for (int i = 0; i < n; i++) {
 		configs[i] = events[i]->config;

@@ -83,9 +83,9 @@ struct results {
 	struct series elapsed, user, system;
 };
 
-#define for_each_row(item, results)                     \
-	for (struct row **at_ = (results)->rows, *item; \
-	     at_ < (results)->rows + (results)->nrows && (item = *at_); at_++)
+#define for_each_row(item, results)                       \
+	for (struct row **at_ = (results)->rows, *(item); \
+	     at_ < (results)->rows + (results)->nrows && ((item) = *at_); at_++)
 
 static inline struct cell *cell_of(const struct results *results, const struct row *row,
 				   const struct event *event)

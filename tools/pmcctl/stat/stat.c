@@ -41,6 +41,23 @@ static bool measure_and_print(struct job *job, struct results *results)
 	return whole;
 }
 
+/* Returns the exit status. */
+static int conclude(struct job *job, const struct baseline *baseline, const struct results *results,
+		    bool whole)
+{
+	const struct options *options = job->options;
+	int status = job->status;
+
+	/* A signal is one way to end a run. It fails a series of them, and must not pass a gate. */
+	if (!status && !whole && (results->runs < options->repeat || options->save || baseline))
+		status = EXIT_SIGNALED + caught_signal();
+	if (!status)
+		status = baseline_conclude(baseline, job, results);
+	if (status && options->save)
+		complain("nothing was saved to '%s'", options->save);
+	return status;
+}
+
 static int run_stat(int argc, char **argv)
 {
 	struct baseline *baseline;
@@ -62,11 +79,7 @@ static int run_stat(int argc, char **argv)
 	while ((whole = measure_and_print(&job, &results)) && options.repeat == REPEAT_FOREVER)
 		results_free(&results);
 	job_print_notes(&job);
-	if (job.status || (!options.save && !baseline && (whole || results.runs)))
-		return job.status;
-	/* A gate must not pass on a measurement that was interrupted. */
-	return whole ? baseline_conclude(baseline, &job, &results) :
-		       EXIT_SIGNALED + caught_signal();
+	return conclude(&job, baseline, &results, whole);
 }
 
 SUBCOMMAND("stat", run_stat, "Count events in a command, in running tasks or on CPUs");
