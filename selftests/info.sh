@@ -32,6 +32,13 @@ names_the_owner_of_a_row() {
 	end_background
 }
 
+names_a_sampler_as_such() {
+	in_background pmcctl record -e branches:u -o samples
+	run pmcctl info -C 0
+	expect_match "sampling tasks: branches [^$nl]* pid $background" "$stdout"
+	end_background
+}
+
 names_the_perf_that_holds_the_pmu() {
 	in_background perf stat -e instructions:u
 	run pmcctl info
@@ -87,6 +94,7 @@ bad_cpu_lists_get_one_line() {
 
 run_case describes_a_working_machine pmu
 run_case names_the_owner_of_a_row pmu root
+run_case names_a_sampler_as_such pmu
 run_case names_the_perf_that_holds_the_pmu pmu perf
 run_case tells_an_outsider_what_to_join root
 run_case blames_secure_boot_only_where_it_applies root

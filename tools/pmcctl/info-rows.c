@@ -13,9 +13,19 @@ struct pmc_pmcinfo *rows_of_cpu(int cpu)
 	return table;
 }
 
+static const char *use_of(const struct pmc_info *row)
+{
+	bool known = row->pm_ownerpid > 0;
+
+	if (row->pm_rowdisp == PMC_DISP_STANDALONE)
+		return known && row->pm_mode == PMC_MODE_SS ? "system-wide sampling" :
+							      "system-wide";
+	return known && row->pm_mode == PMC_MODE_TS ? "sampling tasks" : "tasks";
+}
+
 static void describe_owner(const struct pmc_info *row, char text[HOLDER_MAX])
 {
-	const char *use = row->pm_rowdisp == PMC_DISP_STANDALONE ? "system-wide" : "tasks";
+	const char *use = use_of(row);
 	const char *event = row->pm_event == PMC_EV_RAW ? NULL : pmc_name_of_event(row->pm_event);
 	int length;
 
