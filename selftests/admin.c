@@ -24,9 +24,10 @@ FIXTURE_SETUP(rows)
 	self->syspmcs = read_setting(SYSPMCS_SETTING);
 }
 
-FIXTURE_TEARDOWN(rows)
+/* In the parent, so that it also runs after a crash. */
+FIXTURE_TEARDOWN_PARENT(rows)
 {
-	MUST(try_admin(self->fd, PMC_STATE_FREE, PMC_CPU_ANY, self->first));
+	MUST(try_admin(open_device(), PMC_STATE_FREE, PMC_CPU_ANY, self->first));
 	write_setting(SYSPMCS_SETTING, self->syspmcs);
 }
 
@@ -38,7 +39,7 @@ static struct pmc_event_config on_first_row(void)
 	return event;
 }
 
-/* The teardown needs root, so a member's checks run in a child. */
+/* In a child, so that the test goes on as root. */
 static void as_member(void (*body)(void))
 {
 	pid_t child = fork();

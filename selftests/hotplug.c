@@ -15,10 +15,13 @@ FIXTURE_SETUP(hotplug)
 	self->fd = OPEN_PMU();
 }
 
-FIXTURE_TEARDOWN(hotplug)
+/* In the parent, so that it also runs after a crash. */
+FIXTURE_TEARDOWN_PARENT(hotplug)
 {
+	int fd = open_device();
+
 	set_online(1, true);
-	MUST(try_admin(self->fd, PMC_STATE_FREE, 1, core_row(self->fd, 0x1)));
+	MUST(try_admin(fd, PMC_STATE_FREE, 1, core_row(fd, 0x1)));
 }
 
 TEST_F(hotplug, totals_go_on)

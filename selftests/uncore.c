@@ -46,11 +46,12 @@ FIXTURE_SETUP(unit)
 	NEED(self->nrows, "that unit");
 }
 
-FIXTURE_TEARDOWN(unit)
+/* In the parent, so that it also runs after a crash. */
+FIXTURE_TEARDOWN_PARENT(unit)
 {
 	for (int cpu = 1; cpu < cpu_count(); cpu++)
 		set_online(cpu, true);
-	MUST(try_admin(self->fd, PMC_STATE_FREE, PMC_CPU_ANY, self->first_row));
+	MUST(try_admin(open_device(), PMC_STATE_FREE, PMC_CPU_ANY, self->first_row));
 }
 
 #define UNIT_EVENT(select) shared_event(variant->class_id, variant->subclass, select)
