@@ -22,6 +22,7 @@ READER(read)
 READER(read_self)
 READER(read_inline)
 READER(read_fenced)
+READER(read_unrolled)
 
 static void start_and_stop(void)
 {
@@ -58,6 +59,8 @@ static void count_self(void)
 		report(measure_read(read_self_1, read_self_4, 200000), "read-self/%d", n);
 		report(measure_read(read_inline_1, read_inline_4, 200000), "read-inline/%d", n);
 		report(measure_read(read_fenced_1, read_fenced_4, 200000), "read-fenced/%d", n);
+		report(measure_read(read_unrolled_1, read_unrolled_4, 200000), "read-unrolled/%d",
+		       n);
 		group_close(&group);
 
 		group_open(&group, n, FAMILY, -1);
@@ -93,6 +96,12 @@ JOB("busy", count_busy_threads);
 
 static void open_and_close(void)
 {
+	group_open(&group, MAX_EVENTS, SELF_RDPMC_LATER, -1);
+	group_close(&group);
+}
+
+static void open_map_and_close(void)
+{
 	group_open(&group, MAX_EVENTS, SELF_RDPMC, -1);
 	group_close(&group);
 }
@@ -110,6 +119,7 @@ static void count_briefly(void)
 	struct plan plan = { .runs = 100, .batch = 1000, .settle_ms = UNHOOK_MS };
 
 	report(measure_call(open_and_close, plan), "open+close/4");
+	report(measure_call(open_map_and_close, plan), "open+map+close/4");
 	report(measure_call(whole_cycle, plan), "whole-cycle/4");
 }
 

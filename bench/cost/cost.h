@@ -64,6 +64,21 @@ void on_other_cpus(void (*func)(int index, void *arg), void *arg);
 void spin_everywhere(void);
 
 /*
+ * window.c
+ */
+
+struct window {
+	struct usage cpus[MAX_CPUS];
+	double opened;
+	long ticks;
+};
+
+void measure_background(void);
+void window_open(struct window *window);
+double window_seconds(const struct window *window);
+double window_close(struct window *window);
+
+/*
  * measure.c
  */
 
@@ -87,7 +102,6 @@ struct cost {
 };
 
 void sleep_ms(int ms);
-void measure_background(void);
 struct cost measure(void (*op)(void), struct plan plan);
 struct cost measure_call(void (*op)(void), struct plan plan);
 struct cost minus(struct cost cost, struct cost bare);

@@ -8,6 +8,7 @@
 enum scope {
 	SELF, /* the caller */
 	SELF_RDPMC, /* the caller, ready to be read without a system call */
+	SELF_RDPMC_LATER, /* the same, but libpmc attaches and maps at the first use */
 	FAMILY, /* the caller, and the threads and children that it starts */
 	ONE_CPU,
 };
@@ -22,10 +23,11 @@ void group_close(struct group *group);
  * The rest is inline, in backend.h. @n is the size of the group, and a constant.
  *
  *   group_start(group), group_stop(group)
- *   group_read(group, values, n)          any scope; for SELF_RDPMC only while it is stopped
- *   group_read_self(group, values, n)     by RDPMC, in code that takes any group
- *   group_read_inline(group, values, n)   by RDPMC, in code that is unrolled for @n
- *   group_read_fenced(group, values, n)   the same between LFENCEs
+ *   group_read(group, values, n)            in any scope
+ *   group_read_self(group, values, n)       by RDPMC; libpmc's function
+ *   group_read_inline(group, values, n)     by RDPMC; libpmc's inline reader
+ *   group_read_fenced(group, values, n)     the same between LFENCEs
+ *   group_read_unrolled(group, values, n)   the same, and perf_event's loop also knows @n
  *
  * A read of n events may use all of a values[MAX_EVENTS + 1].
  */

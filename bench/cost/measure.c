@@ -7,61 +7,12 @@
 
 #include "cost.h"
 
-#define BACKGROUND_MS 500
-
-/* Instructions a second, while nothing is being measured. */
-static double background;
-
 void sleep_ms(int ms)
 {
 	struct timespec time = { ms / 1000, ms % 1000 * 1000000L };
 
 	if (ms)
 		must(nanosleep(&time, NULL));
-}
-
-static double now(void)
-{
-	struct timespec time;
-
-	must(clock_gettime(CLOCK_MONOTONIC, &time));
-	return time.tv_sec + time.tv_nsec / 1e9;
-}
-
-/* The whole machine's work over a stretch of time. */
-struct window {
-	struct usage cpus[MAX_CPUS];
-	double opened;
-};
-
-static void window_open(struct window *window)
-{
-	*window = (struct window){ .opened = now() };
-	meter_before(window->cpus);
-}
-
-static double window_close(const struct window *window)
-{
-	struct usage after[MAX_CPUS] = {};
-	double work = 0;
-
-	meter_after(after);
-	for (int cpu = 0; cpu < ncpus; cpu++)
-		work += after[cpu].work - window->cpus[cpu].work;
-	return work - background * (now() - window->opened);
-}
-
-void measure_background(void)
-{
-	struct window window;
-
-	if (native)
-		return;
-	background = 0;
-	window_open(&window);
-	sleep_ms(BACKGROUND_MS);
-	background = window_close(&window);
-	background /= now() - window.opened;
 }
 
 /* Each CPU has its own best run, because a timer tick lands on one or another in nearly all. */
@@ -105,7 +56,7 @@ __attribute__((noinline)) struct cost measure(void (*op)(void), struct plan plan
 		run_one_by_one(op, plan, &cost);
 	for (int run = 0; run < plan.batch; run++)
 		op();
-	cost.seconds = now() - window.opened;
+	cost.seconds = window_seconds(&window);
 
 	/* The TSC cannot tell deferred work from idleness. */
 	if (native && plan.batch)

@@ -62,6 +62,7 @@ static void stat_script(void)
 		.command = WORDS("sh", "-c", "true"),
 		.event = "instructions",
 	};
+	struct cost cost;
 
 	/* Warms up with a shorter script. */
 	measure_tool(&invocation, (struct plan){ .runs = 1, .settle_ms = UNHOOK_MS });
@@ -69,7 +70,10 @@ static void stat_script(void)
 	invocation.no_warm_up = true;
 	/* The shell alone runs fewer. */
 	invocation.least = 1000 * 200000ULL;
-	report(measure_tool(&invocation, BACK_TO_BACK(1)), "stat-1000-commands");
+	cost = measure_tool(&invocation, BACK_TO_BACK(1));
+	/* One long run has no best: only its mean is free of the timer's ticks. */
+	cost.best = NAN;
+	report(cost, "stat-1000-commands");
 }
 
 JOB("script", stat_script);

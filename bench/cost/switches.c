@@ -126,7 +126,7 @@ static void child_works(void)
 	run_child(true);
 }
 
-/* Having used libpmc adds to each later fork, whether or not anything is counted. */
+/* A library that has been used may add to each later fork, even while nothing is counted. */
 static void fork_children(void)
 {
 	struct cost unused = measure(child_exits, FORKS), closed, counting;

@@ -34,6 +34,8 @@ static void *map_page(int fd)
 
 void group_open(struct group *group, int n, enum scope scope, int cpu)
 {
+	bool mapped = scope == SELF_RDPMC || scope == SELF_RDPMC_LATER;
+
 	group->n = n;
 	for (int i = 0; i < n; i++) {
 		struct perf_event_attr attr = {
@@ -44,7 +46,7 @@ void group_open(struct group *group, int n, enum scope scope, int cpu)
 
 		group->fds[i] = open_event(&attr, scope == ONE_CPU ? cpu : -1,
 					   i ? group->fds[0] : -1);
-		group->pages[i] = scope == SELF_RDPMC ? map_page(group->fds[i]) : NULL;
+		group->pages[i] = mapped ? map_page(group->fds[i]) : NULL;
 	}
 }
 

@@ -63,12 +63,18 @@ static inline ALWAYS_INLINE void group_read_self(const struct group *group, uint
 		values[i] = read_page(group->pages[i]);
 }
 
-static inline ALWAYS_INLINE void group_read_inline(const struct group *group, uint64_t *values,
-						   int n)
+static inline ALWAYS_INLINE void group_read_unrolled(const struct group *group, uint64_t *values,
+						     int n)
 {
 #pragma GCC unroll 4
 	for (int i = 0; i < n; i++)
 		values[i] = read_page(group->pages[i]);
+}
+
+static inline ALWAYS_INLINE void group_read_inline(const struct group *group, uint64_t *values,
+						   int n)
+{
+	group_read_self(group, values, n);
 }
 
 static inline ALWAYS_INLINE void group_read_fenced(const struct group *group, uint64_t *values,

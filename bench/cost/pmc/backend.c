@@ -14,6 +14,8 @@ void group_open(struct group *group, int n, enum scope scope, int cpu)
 	}
 	must_pmc(pmc_allocate_many(events, n, PMC_MODE_TC, scope == FAMILY ? PMC_F_INHERIT : 0,
 				   PMC_CPU_ANY, group->ids, 0));
+	if (scope == SELF_RDPMC_LATER)
+		return;
 
 	/* The first start would do this, but perf_event's open includes it. */
 	must_pmc(pmc_attach(group->ids[0], 0));

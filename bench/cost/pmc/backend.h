@@ -45,6 +45,12 @@ static inline ALWAYS_INLINE void group_read_inline(const struct group *group, ui
 	must(pmc_reader_read(group->reader, values, n));
 }
 
+static inline ALWAYS_INLINE void group_read_unrolled(const struct group *group, uint64_t *values,
+						     int n)
+{
+	group_read_inline(group, values, n);
+}
+
 static inline ALWAYS_INLINE void group_read_fenced(const struct group *group, uint64_t *values,
 						   int n)
 {
