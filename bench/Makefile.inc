@@ -7,12 +7,12 @@ BENCH_PROGRAMS := $(BENCH_BACKENDS:%=$(BUILD)/bench/cost-%)
 bench_objects = $(patsubst bench/cost/%.c,$(BUILD)/obj/bench/$(1)/%.o, \
 	$(wildcard bench/cost/*.c bench/cost/$(1)/*.c))
 
-# The samples' call chains need frame pointers.
+# Call chains need frame pointers, and merging equal functions would add a jump to one of them.
 define bench_backend
 $(BUILD)/obj/bench/$(1)/%.o: bench/cost/%.c
 	@mkdir -p $$(@D)
 	$$(CC) $$(CPPFLAGS) -Ibench/cost -Ibench/cost/$(1) -Iselftests/lab $$(CFLAGS) \
-		-fno-omit-frame-pointer -c $$< -o $$@
+		-fno-omit-frame-pointer -fno-ipa-icf -c $$< -o $$@
 
 $(BUILD)/bench/cost-$(1): $(call bench_objects,$(1))
 -include $(patsubst %.o,%.d,$(call bench_objects,$(1)))

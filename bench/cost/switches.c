@@ -6,7 +6,7 @@
 
 #include "group.h"
 
-#define ROUND_TRIPS CALLS(5000)
+#define ROUND_TRIPS CALLS(2000)
 #define FORKS CALLS(300)
 
 static struct group group;
