@@ -13,23 +13,9 @@
 #include <linux/sched/coredump.h>
 #include <linux/syscore_ops.h>
 #include <linux/topology.h>
-#include <linux/version.h>
 #include <asm/msr.h>
 
 #include "kernel-features.h"
-
-#ifndef PMC_HAVE_COMPILER
-#error "pmc: the kernel's headers do not compile; install the compiler that built the kernel."
-#endif
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 1, 0)
-#error "pmc needs Linux 6.1 or later."
-#endif
-#if !defined(CONFIG_X86) || !defined(CONFIG_X86_LOCAL_APIC) || !defined(CONFIG_SMP)
-#error "pmc needs an x86 kernel with CONFIG_SMP and CONFIG_X86_LOCAL_APIC."
-#endif
-#if !defined(CONFIG_TRACEPOINTS) || !defined(CONFIG_PROC_FS) || !defined(CONFIG_PERF_EVENTS)
-#error "pmc needs a kernel with CONFIG_TRACEPOINTS, CONFIG_PROC_FS and CONFIG_PERF_EVENTS."
-#endif
 
 #ifndef __uninitialized
 #define __uninitialized
