@@ -2,10 +2,14 @@
 #
 #   make                 libpmc and pmcctl, in build/
 #   make module          pmc.ko, for the kernel in KDIR
+#   make install         everything, with the module through dkms; `make uninstall` undoes it
 #   make install-user    libpmc, its headers and pmcctl, under DESTDIR and PREFIX
+#   make dist, make deb  a tarball and Debian packages, in build/
 #   make demo            count CMD in the lab
 #   make test            lint, then every selftest in the lab
+#   make test-all        the same on every kernel, and the installation in a fresh Debian
 #   make bench           our costs beside perf_event's, in the lab
+#   make hardware-report the selftests and the benchmark on this machine
 
 VERSION := $(file <VERSION)
 SONAME := libpmc.so.1
@@ -24,9 +28,8 @@ override CPPFLAGS += -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DPMC_VERSION='"$(VERS
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(sort $(wildcard $(1))))
 LIB_OBJECTS := $(call objects,lib/*.c lib/*/*.c)
 PMCCTL_OBJECTS := $(call objects,tools/pmcctl/*.c)
-HEADERS := $(wildcard include/*.h)
 
-.PHONY: all module install-user programs demo test test-all lint clean
+.PHONY: all module programs demo test test-all lint clean
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/pmcctl $(BUILD)/libpmc.a $(BUILD)/libpmc.so
@@ -43,7 +46,8 @@ $(BUILD)/libpmc.a: $(LIB_OBJECTS)
 
 $(BUILD)/$(SONAME): $(LIB_OBJECTS) lib/libpmc.map
 	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(SONAME) -Wl,-z,defs,-z,nodelete \
-		-Wl,-Bsymbolic-functions,--version-script=lib/libpmc.map $(LIB_OBJECTS) -o $@
+		-Wl,-Bsymbolic-functions,--version-script=lib/libpmc.map,--no-undefined-version \
+		$(LIB_OBJECTS) -o $@
 
 $(BUILD)/libpmc.so: $(BUILD)/$(SONAME)
 	ln -sf $(SONAME) $@
@@ -55,22 +59,17 @@ $(BUILD)/pmcctl: $(PMCCTL_OBJECTS) $(BUILD)/libpmc.a
 module:
 	$(MAKE) -C $(KDIR) M=$(CURDIR) modules
 
-install-user: all
-	install -D -t $(DESTDIR)$(PREFIX)/bin $(BUILD)/pmcctl
-	install -D -m 644 -t $(DESTDIR)$(LIBDIR) $(BUILD)/libpmc.a $(BUILD)/$(SONAME)
-	ln -sf $(SONAME) $(DESTDIR)$(LIBDIR)/libpmc.so
-	install -D -m 644 -t $(DESTDIR)$(PREFIX)/include $(HEADERS)
-	install -D -m 644 -t $(DESTDIR)$(PREFIX)/include/linux include/uapi/linux/pmc.h
-
 # Each part adds what it builds for the tests to the target `programs`.
 programs: all
 include $(wildcard */Makefile.inc */*/Makefile.inc */*/*/Makefile.inc)
 
+test-all: ALL := --all
 test test-all:
-	scripts/setup
+	scripts/setup $(ALL)
 	$(MAKE) -j$(shell nproc) WERROR=-Werror programs lab-programs
 	scripts/lint
-	selftests/lab/run-tests $(if $(filter test-all,$@),--all)
+	selftests/lab/run-tests $(ALL)
+	$(if $(ALL),selftests/install/run)
 
 lint:
 	scripts/lint

@@ -19,6 +19,25 @@
 typedef uint32_t pmc_id_t;
 typedef uint64_t pmc_value_t;
 
+/* FreeBSD's ranges and predicates. There is no PMC_ID_TO_*: ids are opaque. */
+#define PMC_CAP_FIRST PMC_CAP_INTERRUPT
+#define PMC_CAP_LAST PMC_CAP_DOMWIDE
+#define PMC_CLASS_FIRST PMC_CLASS_TSC
+#define PMC_CLASS_LAST PMC_CLASS_SOFT
+#define PMC_CPU_FIRST PMC_CPU_AMD_K8
+#define PMC_CPU_LAST PMC_CPU_GENERIC
+#define PMC_DISP_FIRST PMC_DISP_STANDALONE
+#define PMC_DISP_LAST PMC_DISP_THREAD
+#define PMC_MODE_FIRST PMC_MODE_SS
+#define PMC_MODE_LAST PMC_MODE_TC
+#define PMC_STATE_FIRST PMC_STATE_DISABLED
+#define PMC_STATE_LAST PMC_STATE_DELETED
+
+#define PMC_IS_COUNTING_MODE(mode) ((mode) == PMC_MODE_SC || (mode) == PMC_MODE_TC)
+#define PMC_IS_SAMPLING_MODE(mode) ((mode) == PMC_MODE_SS || (mode) == PMC_MODE_TS)
+#define PMC_IS_SYSTEM_MODE(mode) ((mode) == PMC_MODE_SS || (mode) == PMC_MODE_SC)
+#define PMC_IS_VIRTUAL_MODE(mode) ((mode) == PMC_MODE_TS || (mode) == PMC_MODE_TC)
+
 #include <pmc-events.h>
 #include <pmc-region.h>
 
