@@ -5,6 +5,8 @@
 lab=$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")
 root=${lab%/selftests/lab}
 cache=${PMC_LAB_CACHE:-/var/tmp/pmc-lab}
+# The kernel whose folder in the cache is a Debian 13 root, which builds every backport.
+backport_root=new
 
 die() {
 	echo "${0##*/}: $*" >&2
@@ -34,7 +36,7 @@ lookup() {
 		die "'$2' is none of the lab's $1: $(rows "$lab/$1" | awk '{ print $1 }' | xargs)"
 }
 
-# kernel_kind KERNEL: native, backport or i386.
+# kernel_kind KERNEL: native, backport, older, built or i386.
 kernel_kind() {
 	lookup kernels "$1" | awk '{ print $1 }'
 }
@@ -46,4 +48,9 @@ kernel_is_ready() {
 need_kernel() {
 	lookup kernels "$1" >/dev/null
 	kernel_is_ready "$1" || die "kernel $1 is not in $cache: run scripts/setup $1"
+}
+
+# Reads a metapackage's dependencies and prints the kernel release that it stands for.
+release_in_depends() {
+	grep -oP 'linux-headers-\K\d\S+' | sed -n 1p
 }
