@@ -43,3 +43,10 @@ static int report(int argc, char **argv)
 }
 
 SUBCOMMAND("report", report, "Show where a recording's samples fell");
+
+static int top(int argc, char **argv)
+{
+	return run_in_profiler(argc, argv);
+}
+
+SUBCOMMAND("top", top, "Show live where samples fall");

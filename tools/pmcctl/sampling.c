@@ -74,8 +74,8 @@ static void add_tasks(struct sampling *sampling, const struct events *events)
 	uint32_t flags = targets->are_threads ? PMC_F_THREAD :
 			 sampling->no_inherit ? 0 :
 						PMC_F_INHERIT;
-	pmc_id_t leader = add_group(sampling, events, targets->n ? flags : flags | PMC_F_START_ON_EXEC,
-				    PMC_CPU_ANY);
+	pmc_id_t leader = add_group(sampling, events,
+				    targets->n ? flags : flags | PMC_F_START_ON_EXEC, PMC_CPU_ANY);
 
 	if (!targets->n)
 		must(pmc_attach(leader, sampling->command.pid));
@@ -104,7 +104,7 @@ void sampling_prepare(struct sampling *sampling)
 	raise_capabilities();
 	must(pmc_init());
 	encode(sampling, &events);
-	if (sampling->argv)
+	if (sampling->argv && !sampling->command.pid)
 		command_fork(&sampling->command, sampling->argv);
 	if (sampling->system_wide)
 		add_cpus(sampling, &events);
@@ -118,7 +118,8 @@ static void open_log(const struct sampling *sampling, int fd)
 	uint32_t size = STACK_RING_SIZE;
 
 	if (sampling->ring_size && sampling->ring_size < 4 * sampling->stack_size)
-		die("a ring of %u bytes is too small for such stacks; raise -m", sampling->ring_size);
+		die("a ring of %u bytes is too small for such stacks; raise -m",
+		    sampling->ring_size);
 	if (sampling->ring_size || !sampling->stack_size) {
 		must(pmc_configure_log(fd, sampling->ring_size));
 		return;
@@ -164,6 +165,7 @@ int sampling_finish(struct sampling *sampling)
 	if (status & PMC_STATUS_SPOILED)
 		die("the samples are incomplete: the PMCs were evicted, another program wrote the registers, or a task could not be followed");
 	if (status & PMC_STATUS_PARTIAL)
-		complain("the samples are partial: a program gained privilege, or ran on a type of core that lacks an event");
+		complain(
+			"the samples are partial: a program gained privilege, or ran on a type of core that lacks an event");
 	return exit_status;
 }

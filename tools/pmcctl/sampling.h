@@ -34,7 +34,7 @@ struct sampling {
 
 extern const struct argp sampling_parser;
 
-/* Forks the command, if there is one, and allocates and attaches the PMCs. */
+/* Forks the command, unless the caller has, and allocates and attaches the PMCs. */
 void sampling_prepare(struct sampling *sampling);
 
 /* Opens the log on @fd, starts the PMCs and lets the command run. */

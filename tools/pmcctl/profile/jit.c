@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* /tmp/perf-PID.map, where a JIT compiler lists its code: "START SIZE NAME", in hex. */
+#include <signal.h>
 #include <string.h>
 
 #include "symbols.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+static GSList *loaded;
 
 static bool parse_hex(char **text, uint64_t *value)
 {
@@ -36,10 +39,10 @@ void jit_load_symbols(struct module *m)
 {
 	g_autofree char *path = g_strconcat(symbol_options.symfs, m->path, NULL), *line = NULL;
 	size_t size, number = 0, bad = 0, first_bad = 0;
-	struct stat status;
-	int fd = open_regular(path, &status);
+	int fd = open_regular(path, &m->map_file);
 	FILE *file;
 
+	loaded = g_slist_prepend(loaded, m);
 	if (fd < 0) {
 		note("%s: %m, so generated code has no names; have the runtime write it (node "
 		     "--perf-basic-prof, python -X perf, java -XX:+DumpPerfMapAtExit)",
@@ -61,4 +64,36 @@ void jit_load_symbols(struct module *m)
 	if (bad)
 		note("%s:%zu: expected START SIZE NAME, in hex; lines left out: %zu", path,
 		     first_bad, bad);
+}
+
+static bool is_outdated(const struct module *m)
+{
+	g_autofree char *path = g_strconcat(symbol_options.symfs, m->path, NULL);
+	struct stat now;
+
+	if (kill(m->pid, 0) && errno == ESRCH)
+		return true;
+	return !stat(path, &now) &&
+	       (now.st_size != m->map_file.st_size || now.st_mtime != m->map_file.st_mtime);
+}
+
+static void unload(struct module *m)
+{
+	for (size_t i = 0; i < m->symtab->len; i++)
+		g_free((char *)g_array_index(m->symtab, struct symbol, i).name);
+	g_clear_pointer(&m->symtab, g_array_unref);
+	g_clear_pointer(&m->frames, g_hash_table_unref);
+}
+
+void jit_forget_outdated(void)
+{
+	GSList *all = g_steal_pointer(&loaded);
+
+	for (const GSList *item = all; item; item = item->next) {
+		if (is_outdated(item->data))
+			unload(item->data);
+		else
+			loaded = g_slist_prepend(loaded, item->data);
+	}
+	g_slist_free(all);
 }

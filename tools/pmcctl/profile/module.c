@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The files and other things that hold code. */
 #include <string.h>
+#include <sys/resource.h>
 
 #include "symbols.h"
 
@@ -130,7 +131,7 @@ Elf *module_elf(struct module *m)
 void module_load_symbols(struct module *m)
 {
 	m->symtab = symtab_new();
-	m->frames = g_hash_table_new(g_int64_hash, g_int64_equal);
+	m->frames = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
 	if (m->kind == MODULE_KERNEL)
 		kernel_load_symbols(m);
 	else if (m->kind == MODULE_KERNEL_MODULE)
@@ -141,4 +142,15 @@ void module_load_symbols(struct module *m)
 		elf_load_symbols(m);
 	else if (m->trouble)
 		note("%s", m->trouble);
+}
+
+/* libdw keeps every debug file open. */
+void allow_many_files(void)
+{
+	struct rlimit limit;
+
+	if (getrlimit(RLIMIT_NOFILE, &limit))
+		return;
+	limit.rlim_cur = limit.rlim_max;
+	setrlimit(RLIMIT_NOFILE, &limit);
 }

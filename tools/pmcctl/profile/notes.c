@@ -36,3 +36,13 @@ const GPtrArray *notes(void)
 {
 	return all_notes();
 }
+
+void print_notes(void)
+{
+	fflush(stdout);
+	for (size_t i = 0; i < notes()->len; i++) {
+		fputs("pmcctl: ", stderr);
+		put_text(notes()->pdata[i], stderr);
+		fputc('\n', stderr);
+	}
+}

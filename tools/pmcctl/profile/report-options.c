@@ -30,17 +30,9 @@ static const struct argp_option options[] = {
 	{ "tid", OPTION_TID, "TID,...", 0, "Only these threads", 0 },
 	{ "comms", 'c', "NAME,...", 0, "Only threads of these names", 0 },
 
-	{ .doc = "Tables and trees:" },
-	{ "sort", 's', "KEY,...", 0,
-	  "A row for each function, module, line, process, thread, comm or cpu "
-	  "(module,function)",
-	  0 },
-	{ "children", OPTION_CHILDREN, NULL, 0, "Order by the total, which includes callees", 0 },
-	{ "no-children", OPTION_NO_CHILDREN, NULL, 0, "Leave the total out", 0 },
+	{ .doc = "Trees and JSON:" },
 	{ "callers", OPTION_CALLERS, "FUNCTION", 0, "The tree of calls that lead to FUNCTION", 0 },
 	{ "callees", OPTION_CALLEES, "FUNCTION", 0, "The tree of calls that FUNCTION makes", 0 },
-	{ "percent-limit", OPTION_PERCENT_LIMIT, "PERCENT", 0,
-	  "Hide what is smaller (table 0, tree 0.5, flame graph 0.01)", 0 },
 	{ "json", 'j', NULL, 0, "Print the table or tree as JSON", 0 },
 
 	{ .doc = "Other formats (- is standard output):" },
@@ -48,15 +40,28 @@ static const struct argp_option options[] = {
 	{ "flamegraph", OPTION_FLAMEGRAPH, "FILE.svg", 0, "Write a flame graph", 0 },
 	{ "callgrind", OPTION_CALLGRIND, "FILE", 0, "Write a profile for KCachegrind", 0 },
 
+	/* perf needs these for what we always do. */
+	{ .name = "stdio", .key = OPTION_STDIO, .flags = OPTION_HIDDEN },
+	{ .name = "show-nr-samples", .key = 'n', .flags = OPTION_HIDDEN },
+	{},
+};
+
+static const struct argp_option table_options[] = {
+	{ .doc = "Tables:" },
+	{ "sort", 's', "KEY,...", 0,
+	  "A row for each function, module, line, process, thread, comm or cpu "
+	  "(module,function)",
+	  0 },
+	{ "children", OPTION_CHILDREN, NULL, 0, "Order by the total, which includes callees", 0 },
+	{ "no-children", OPTION_NO_CHILDREN, NULL, 0, "Leave the total out", 0 },
+	{ "percent-limit", OPTION_PERCENT_LIMIT, "PERCENT", 0,
+	  "Hide what is smaller (table 0, tree 0.5, flame graph 0.01)", 0 },
+
 	{ .doc = "Symbols:" },
 	{ "symfs", OPTION_SYMFS, "FOLDER", 0, "Look for every file under FOLDER", 0 },
 	{ "vmlinux", 'k', "FILE", 0, "The recorded kernel's ELF file", 0 },
 	{ "kallsyms", OPTION_KALLSYMS, "FILE", 0, "A copy of the recorded /proc/kallsyms", 0 },
 	{ "no-demangle", OPTION_NO_DEMANGLE, NULL, 0, "Leave C++ and Rust names as they are", 0 },
-
-	/* perf needs these for what we always do. */
-	{ .name = "stdio", .key = OPTION_STDIO, .flags = OPTION_HIDDEN },
-	{ .name = "show-nr-samples", .key = 'n', .flags = OPTION_HIDDEN },
 	{},
 };
 
@@ -143,11 +148,38 @@ static error_t parse_symbol_option(int key, const char *arg)
 	return 0;
 }
 
+static error_t parse_table_option(int key, char *arg, struct argp_state *state)
+{
+	struct report *report = state->input;
+
+	switch (key) {
+	case 's':
+		add_columns(report, arg);
+		break;
+	case OPTION_CHILDREN:
+	case OPTION_NO_CHILDREN:
+		report->by_total = key == OPTION_CHILDREN;
+		report->no_total = key == OPTION_NO_CHILDREN;
+		break;
+	case OPTION_PERCENT_LIMIT:
+		report->percent_limit = parse_percent(arg);
+		break;
+	default:
+		return parse_symbol_option(key, arg);
+	}
+	return 0;
+}
+
+const struct argp table_parser = { .options = table_options, .parser = parse_table_option };
+
 static error_t parse_option(int key, char *arg, struct argp_state *state)
 {
 	struct report *report = state->input;
 
 	switch (key) {
+	case ARGP_KEY_INIT:
+		state->child_inputs[0] = report;
+		break;
 	case 'i':
 		report->input = arg;
 		break;
@@ -163,22 +195,11 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 	case 'c':
 		add_to_filter(&report->profile.comms, arg, parse_name);
 		break;
-	case 's':
-		add_columns(report, arg);
-		break;
-	case OPTION_CHILDREN:
-	case OPTION_NO_CHILDREN:
-		report->by_total = key == OPTION_CHILDREN;
-		report->no_total = key == OPTION_NO_CHILDREN;
-		break;
 	case OPTION_CALLERS:
 		report->callers = arg;
 		break;
 	case OPTION_CALLEES:
 		report->callees = arg;
-		break;
-	case OPTION_PERCENT_LIMIT:
-		report->percent_limit = parse_percent(arg);
 		break;
 	case 'j':
 		report->json = true;
@@ -198,12 +219,12 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 	case ARGP_KEY_ARG:
 		die("unexpected '%s'; a log is named with -i", arg);
 	default:
-		return parse_symbol_option(key, arg);
+		return ARGP_ERR_UNKNOWN;
 	}
 	return 0;
 }
 
-static void settle(struct report *report)
+void report_settle(struct report *report)
 {
 	const bool tree = report->callers || report->callees;
 	const bool files = report->flamegraph || report->callgrind;
@@ -226,12 +247,21 @@ static void settle(struct report *report)
 	symbol_options.lines = (profile->keys & KEY_BIT(KEY_LINE)) || report->callgrind;
 }
 
-void report_parse(struct report *report, int argc, char **argv)
+void report_init(struct report *report)
 {
-	const struct argp argp = { .options = options, .parser = parse_option, .doc = help };
-
 	*report = (struct report){ .input = "pmc.data", .percent_limit = -1 };
 	profile_init(&report->profile);
+}
+
+void report_parse(struct report *report, int argc, char **argv)
+{
+	const struct argp_child children[] = { { .argp = &table_parser }, {} };
+	const struct argp argp = { .options = options,
+				   .parser = parse_option,
+				   .doc = help,
+				   .children = children };
+
+	report_init(report);
 	argp_parse(&argp, argc, argv, 0, NULL, report);
-	settle(report);
+	report_settle(report);
 }

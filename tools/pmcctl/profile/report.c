@@ -4,7 +4,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include "report.h"
@@ -53,16 +52,6 @@ static char *read_log(struct report *report)
 		     report->input, ev.pl_offset);
 	pmclog_close(log);
 	return failure;
-}
-
-static void print_notes(void)
-{
-	fflush(stdout);
-	for (size_t i = 0; i < notes()->len; i++) {
-		fputs("pmcctl: ", stderr);
-		put_text(notes()->pdata[i], stderr);
-		fputc('\n', stderr);
-	}
 }
 
 static char *event_names(const GPtrArray *events)
@@ -135,17 +124,6 @@ static void write_file(const struct report *report, const char *path,
 		writer(report, out);
 	if (!out || fflush(out) || ferror(out) || (out != stdout && fclose(out)))
 		die("cannot write %s: %m", path);
-}
-
-/* libdw keeps every debug file open. */
-static void allow_many_files(void)
-{
-	struct rlimit limit;
-
-	if (getrlimit(RLIMIT_NOFILE, &limit))
-		return;
-	limit.rlim_cur = limit.rlim_max;
-	setrlimit(RLIMIT_NOFILE, &limit);
 }
 
 static int run_report(int argc, char **argv)

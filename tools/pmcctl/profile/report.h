@@ -3,6 +3,8 @@
 #ifndef PROFILE_REPORT_H
 #define PROFILE_REPORT_H
 
+#include <argp.h>
+
 #include "profile.h"
 
 struct report {
@@ -24,6 +26,11 @@ struct report {
 /* report-options.c */
 void report_parse(struct report *report, int argc, char **argv);
 
+/* For another command line: the options for tables and symbols, and the steps around parsing. */
+extern const struct argp table_parser;
+void report_init(struct report *report);
+void report_settle(struct report *report);
+
 /* view.c */
 double report_limit(const struct report *report, double usual);
 char *report_summary(const struct report *report, const struct event *event); /* to be freed */
@@ -34,6 +41,7 @@ bool report_shows_node(const struct report *report, const struct event *event,
 		       const struct node *node);
 
 /* text.c */
+void write_event(const struct report *report, const struct event *event, FILE *out);
 void write_text(const struct report *report, FILE *out);
 void write_folded(const struct report *report, FILE *out);
 

@@ -38,6 +38,7 @@ const char *intern(const char *text);
 /* Keeps a remark on the profile's quality, once, for the end of the report. */
 void note(const char *format, ...) __attribute__((format(printf, 1, 2)));
 const GPtrArray *notes(void);
+void print_notes(void);
 
 /* symtab.c */
 
@@ -79,6 +80,7 @@ struct module {
 	char *trouble; /* why there is no @elf; only worth a note if a sample needs it */
 	Dwfl_Module *debug;
 	uint64_t slide; /* added to a kernel address to get the symbols' */
+	struct stat map_file; /* a JIT map's, when it was read */
 	GArray *symtab;
 	GArray *units, *unit_ranges;
 	GHashTable *frames; /* by address */
@@ -110,6 +112,7 @@ struct module *module_named(const char *name);
 Elf *module_elf(struct module *module);
 
 void module_load_symbols(struct module *module);
+void allow_many_files(void);
 
 /* frame.c */
 
@@ -154,5 +157,8 @@ void kernel_load_module_symbols(struct module *module);
 /* jit.c */
 
 void jit_load_symbols(struct module *module);
+
+/* Unloads the maps that have changed or lost their process. The next lookup reads them again. */
+void jit_forget_outdated(void);
 
 #endif

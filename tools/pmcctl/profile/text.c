@@ -81,27 +81,29 @@ static void write_nodes(const struct report *report, const struct event *event,
 	}
 }
 
+void write_event(const struct report *report, const struct event *event, FILE *out)
+{
+	g_autofree char *summary = report_summary(report, event);
+	struct tree *tree = report_tree(report, event);
+
+	put_text(summary, out);
+	fputs("\n\n", out);
+	if (!tree) {
+		write_table(report, event, out);
+		return;
+	}
+	fprintf(out, "%8s%s %9s  %s\n", "total", report->callees ? "    self" : "", "samples",
+		report->callees ? "function, then its callees" : "function, then its callers");
+	write_nodes(report, event, &tree->root, 0, out);
+	tree_free(tree);
+}
+
 void write_text(const struct report *report, FILE *out)
 {
 	for (size_t i = 0; i < report->events->len; i++) {
-		const struct event *event = report->events->pdata[i];
-		g_autofree char *summary = report_summary(report, event);
-		struct tree *tree = report_tree(report, event);
-
 		if (i)
 			fputc('\n', out);
-		put_text(summary, out);
-		fputs("\n\n", out);
-		if (!tree) {
-			write_table(report, event, out);
-			continue;
-		}
-		fprintf(out, "%8s%s %9s  %s\n", "total", report->callees ? "    self" : "",
-			"samples",
-			report->callees ? "function, then its callees" :
-					  "function, then its callers");
-		write_nodes(report, event, &tree->root, 0, out);
-		tree_free(tree);
+		write_event(report, report->events->pdata[i], out);
 	}
 }
 
