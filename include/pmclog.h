@@ -138,7 +138,7 @@ struct pmclog_ev_pmcallocate {
 	const char *pl_evname; /* lasts until pmclog_close() */
 	uint64_t pl_rate; /* the period; zero for a counting PMC */
 	uint32_t pl_event; /* the low half of its configuration */
-	uint32_t pl_flags; /* PMC_F_DESCENDANTS, or zero */
+	uint32_t pl_flags; /* of PMC_F_DESCENDANTS and PMC_F_CALLCHAIN */
 	pmc_id_t pl_pmcid;
 	/* Ours. */
 	uint32_t pl_by_frequency; /* pl_rate is in Hz */

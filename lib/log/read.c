@@ -155,7 +155,8 @@ static enum pmclog_state announce(struct log_reader *r, struct log_attr *a, stru
 		.pl_evname = libpmc_catalog_settle_name(a),
 		.pl_rate = a->attr.sample_period,
 		.pl_event = a->attr.config,
-		.pl_flags = a->attr.inherit ? PMC_F_DESCENDANTS : 0,
+		.pl_flags = (a->attr.inherit ? PMC_F_DESCENDANTS : 0) |
+			    (a->attr.sample_type & PERF_SAMPLE_CALLCHAIN ? PMC_F_CALLCHAIN : 0),
 		.pl_pmcid = a->pmcid,
 		.pl_by_frequency = a->attr.freq,
 	};

@@ -59,15 +59,17 @@ static bool drain_ring(struct log_writer *writer, struct pmc_ring_header *ring)
 static void do_round(struct log_writer *writer, bool always)
 {
 	struct pmc_op_log op = { .size = sizeof(op) };
-	bool more = true, any = always;
+	bool more = true, any = false;
 
 	for (int flushes = 0; more && flushes < FLUSHES_MAX; flushes++) {
 		more = libpmc_ioctl(PMC_OP_FLUSHLOG, &op) == -EAGAIN;
 		for (uint32_t cpu = 0; cpu < libpmc.machine.out_ncpu; cpu++)
 			any |= writer->rings[cpu] && drain_ring(writer, writer->rings[cpu]);
 	}
-	if (!any)
+	/* A reader holds a round's records back until the next has ended, even an empty one. */
+	if (!any && !always && !writer->had_records)
 		return;
+	writer->had_records = any;
 	libpmc_output_prepare(&writer->output, writer->config.out_regs);
 	libpmc_output_end_round(&writer->output, writer->config.out_regs);
 	logging->totals.bytes = writer->output.data_size;
@@ -133,15 +135,18 @@ static void await_work(struct log_writer *writer)
 void *libpmc_run_writer(void *arg)
 {
 	struct log_writer *writer = arg;
+	uint64_t request = 1;
 
 	pthread_setname_np(pthread_self(), "pmc-log");
 	pthread_mutex_lock(&logging->lock);
 	writer->error = begin_log(writer);
 	for (bool open = !writer->error; open;) {
-		writer->served = writer->requested;
+		writer->served = request;
 		pthread_cond_broadcast(&writer->progress);
 		await_work(writer);
-		do_round(writer, writer->served != writer->requested && !writer->closing);
+		/* One that comes during the round needs the next. */
+		request = writer->requested;
+		do_round(writer, writer->served != request && !writer->closing);
 		if (writer->closing) {
 			end_log();
 			do_round(writer, true);

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-/* Writing the log. All of it is under the log's lock, which comes before the library's. */
+/*
+ * Writing the log. All of it is under the log's lock, which comes before the
+ * library's. The writer's thread drops it while it waits, or writes.
+ */
 #ifndef LIBPMC_LOG_WRITE_H
 #define LIBPMC_LOG_WRITE_H
 
@@ -77,6 +80,7 @@ struct log_output {
  * @served: how many it has dealt with
  * @waiters: threads that wait for that
  * @closing: it is to end the log and itself
+ * @had_records: the last round did
  * @error: why it could not start
  * @rings: for each CPU; NULL if it has none
  */
@@ -90,6 +94,7 @@ struct log_writer {
 	uint64_t requested, served;
 	unsigned int waiters;
 	bool closing;
+	bool had_records;
 	int error;
 	struct pmc_ring_header *rings[];
 };
