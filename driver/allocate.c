@@ -149,8 +149,11 @@ static int admit(struct pmc_group *group, unsigned int index)
 		break;
 	}
 out:
-	/* A task migrates while it is on no CPU, and so in nobody's turn. */
-	return group->migrations && group->core && group->flags & PMC_F_MULTIPLEX ? -EOPNOTSUPP : 0;
+	/* A task migrates while it is on no CPU: in nobody's turn, and in none of its runs. */
+	if (group->migrations &&
+	    (group->flags & PMC_F_LOG_PROCCSW || (group->core && group->flags & PMC_F_MULTIPLEX)))
+		return -EOPNOTSUPP;
+	return 0;
 }
 
 static int make_sampler(const struct pmc_group *group, struct pmc *pmc, u64 *count)

@@ -200,13 +200,7 @@ static __always_inline u64 *put_large(u64 *to, const struct pmc_group *group, st
 	return to;
 }
 
-/* A task counts from the switch hook on, a moment before it has the CPU. */
-static struct task_struct *task_of(const struct pmc_group *group)
-{
-	return group->cpu == PMC_CPU_ANY ? this_cpu_read(pmc_cpus->task) : current;
-}
-
-/* In that moment the stacks are still another task's. */
+/* Between the switch hook and the switch, the stacks are still another task's. */
 static u64 *put_no_stack(u64 *to, u32 fields, struct pt_regs *regs)
 {
 	if (fields & PERF_SAMPLE_CALLCHAIN) {
@@ -226,7 +220,7 @@ static __always_inline u32 put_sample(u64 *start, const struct pmc_log *log,
 {
 	/* An NMI for a user-mode event may come once the task is in the kernel. That stays unseen. */
 	bool in_kernel = !user_mode(regs) && row->pmc->rings & PMC_CAP_SYSTEM;
-	struct task_struct *task = in_kernel ? task_of(row->group) : current;
+	struct task_struct *task = in_kernel ? pmc_counted_task(row->group) : current;
 	u32 fields = row->group->sample_fields, size;
 	u64 *to = start + 1;
 

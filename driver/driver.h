@@ -377,24 +377,32 @@ struct pmc_armed_row {
  * struct pmc_cpu_sampling - a CPU's sampling, shared with its NMI
  * @armed: the rows that the NMI handler looks after. It alone touches them.
  * @ever_armed: those whose overflow bits may be set
+ * @unprivileged_rows: those of the armed rows that ordinary users have
+ * @short_periods: some armed row has a very short one
  * @count_nmi: some armed row counts while the handler runs
  * @strays_until: the jiffy until which an NMI without an overflow is taken for ours
  * @burst: NMIs since @burst_start
+ * @unprivileged: those for @unprivileged_rows
  * @burst_start: by pmc_clock()
  * @least_cost: the nanoseconds of the cheapest of them
  * @paused_until: by pmc_clock(); zero unless throttled
+ * @all_paused: privileged groups are throttled too
  * @pause_work: gets the timer started for that
  * @rows: by their number
  */
 struct pmc_cpu_sampling {
 	u32 armed;
 	u32 ever_armed;
+	u32 unprivileged_rows;
+	bool short_periods;
 	bool count_nmi;
 	unsigned long strays_until;
 	unsigned int burst;
+	unsigned int unprivileged;
 	u64 burst_start;
 	u64 least_cost;
 	u64 paused_until;
+	bool all_paused;
 	struct irq_work pause_work;
 	struct pmc_armed_row rows[PMC_ROWS_MAX];
 };

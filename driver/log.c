@@ -148,19 +148,8 @@ int pmc_op_configurelog(struct pmc_owner *owner, union pmc_args *args)
 static int flush(struct pmc_log *log)
 {
 	int err = pmc_mappings_flush(log);
-	unsigned int cpu;
 
-	for_each_possible_cpu(cpu) {
-		struct pmc_ring *ring = per_cpu_ptr(log->rings, cpu);
-
-		if (!atomic64_read(&ring->lost))
-			continue;
-		local_irq_disable();
-		if (!pmc_ring_report_lost(log, ring))
-			err = err ?: -EAGAIN;
-		local_irq_enable();
-	}
-	return err;
+	return pmc_ring_report_lost(log, false) ? err : err ?: -EAGAIN;
 }
 
 int pmc_op_flushlog(struct pmc_owner *owner, union pmc_args *args)
@@ -221,7 +210,7 @@ void pmc_log_end(struct pmc_owner *owner)
 	if (current->fs)
 		pmc_mappings_flush(log);
 	pmc_mappings_discard(log);
-	flush(log);
+	pmc_ring_report_lost(log, true);
 	irq_work_sync(&log->wake_work);
 	log->owner = NULL;
 	mutex_unlock(&log->flush_lock);

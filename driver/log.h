@@ -81,7 +81,8 @@ int pmc_ring_init(struct pmc_ring *ring, unsigned int cpu, u32 size);
 void pmc_ring_destroy(struct pmc_ring *ring);
 int pmc_ring_mmap(const struct pmc_ring *ring, struct vm_area_struct *vma);
 bool pmc_ring_wants_draining(const struct pmc_ring *ring);
-bool pmc_ring_report_lost(struct pmc_log *log, struct pmc_ring *loser);
+void pmc_ring_wake(struct pmc_log *log, struct pmc_ring *ring, u32 head);
+bool pmc_ring_report_lost(struct pmc_log *log, bool last);
 void pmc_ring_count_lost(struct pmc_log *log);
 void pmc_log_stamp(const struct pmc_log *log, struct task_struct *task, struct pmc_trailer *trailer);
 bool pmc_log_try_write(struct pmc_log *log, struct perf_event_header *body, const char *name,
@@ -120,6 +121,12 @@ void pmc_mappings_discard(struct pmc_log *log);
 static __always_inline struct pmc_log *pmc_log_of(const struct pmc_owner *owner)
 {
 	return rcu_dereference_sched(owner->log);
+}
+
+/* A task counts from the switch hook on, a moment before it has the CPU. */
+static inline struct task_struct *pmc_counted_task(const struct pmc_group *group)
+{
+	return group->cpu == PMC_CPU_ANY ? this_cpu_read(pmc_cpus->task) : current;
 }
 
 /* A task that the namespace does not show is 0, and one that is gone is -1, as in perf. */
@@ -172,10 +179,8 @@ static __always_inline void pmc_ring_close(struct pmc_log *log, struct pmc_ring 
 		barrier();
 	} while (unlikely(head != (u32)local_read(&ring->next)));
 
-	if (unlikely((s32)(head - ring->wake_at) >= 0)) {
-		ring->wake_at = head + ring->size / 4;
-		irq_work_queue(&log->wake_work);
-	}
+	if (unlikely((s32)(head - ring->wake_at) >= 0))
+		pmc_ring_wake(log, ring, head);
 }
 
 #endif

@@ -6,6 +6,7 @@
  */
 #include "log.h"
 
+#include <linux/cred.h>
 #include <linux/file.h>
 #include <linux/kprobes.h>
 #include <linux/mman.h>
@@ -30,6 +31,22 @@ struct mapping {
 
 static_assert(sizeof(struct mapping) <= PMC_RESERVE_OBJECT_SIZE);
 
+/* Any other file might hold the log's own, and so keep both open for ever. */
+static bool has_path(const struct vm_area_struct *vma)
+{
+	const struct inode *inode = vma->vm_file ? file_inode(vma->vm_file) : NULL;
+
+	return inode && S_ISREG(inode->i_mode) && !(inode->i_sb->s_flags & SB_NOUSER);
+}
+
+/* Such an exec maps its program before the exec hook detaches unprivileged groups. */
+static bool is_gaining_privilege(void)
+{
+	return current->in_execve &&
+	       (!pmc_current_is_dumpable() || !uid_eq(current_euid(), current_uid()) ||
+		!gid_eq(current_egid(), current_gid()));
+}
+
 static void describe(struct mapping *mapping, struct vm_area_struct *vma)
 {
 	typeof(mapping->record) *record = &mapping->record;
@@ -48,7 +65,7 @@ static void describe(struct mapping *mapping, struct vm_area_struct *vma)
 		       (vma->vm_flags & VM_WRITE ? PROT_WRITE : 0);
 	record->flags = vma->vm_flags & VM_MAYSHARE ? MAP_SHARED : MAP_PRIVATE;
 
-	if (vma->vm_file) {
+	if (has_path(vma)) {
 		mapping->file = get_file(vma->vm_file);
 		record->pgoff = (u64)vma->vm_pgoff << PAGE_SHIFT;
 		return;
@@ -65,8 +82,7 @@ static void enqueue(struct pmc_log *log, bool privileged, void *arg)
 
 	if (!(vma->vm_flags & VM_EXEC) && !READ_ONCE(log->owner->unwinds))
 		return;
-	/* An exec that gains privilege maps its program before the exec hook detaches us. */
-	if (!privileged && current->in_execve && !pmc_current_is_dumpable())
+	if (!privileged && is_gaining_privilege())
 		return;
 
 	n = atomic_inc_return(&log->nmappings);
@@ -90,7 +106,8 @@ static void enqueue(struct pmc_log *log, bool privileged, void *arg)
 static int on_mapping(struct kprobe *probe, struct pt_regs *regs)
 {
 	struct vm_area_struct *vma = (struct vm_area_struct *)regs_get_kernel_argument(regs, 0);
-	bool constant = vma->vm_file && !(vma->vm_flags & (VM_WRITE | VM_MAYSHARE));
+	bool constant = !(vma->vm_flags & (VM_WRITE | VM_MAYSHARE)) && has_path(vma) &&
+			!(vma->vm_file->f_mode & FMODE_WRITE);
 
 	/* perf finds unwind tables through the mappings that hold them. */
 	if ((vma->vm_flags & VM_EXEC || constant) && vma->vm_mm == current->mm)

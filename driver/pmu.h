@@ -98,6 +98,7 @@ enum pmc_quirk {
  * @absent: why there is none, or zero
  * @vendor: the CPU's maker
  * @perfmon: its version
+ * @masks_nmi: sending an NMI is sure to mask the APIC's entry for it
  * @quirks: &enum pmc_quirk
  * @global_ctrl_msr: enables all rows at once; zero if there is no such register
  * @global_clear_msr: clears their overflow bits
@@ -113,6 +114,7 @@ struct pmc_pmu {
 	enum pmc_reason absent;
 	enum pmc_vendor vendor;
 	unsigned int perfmon;
+	bool masks_nmi;
 	unsigned int quirks;
 	u32 global_ctrl_msr;
 	u32 global_clear_msr;

@@ -4,6 +4,9 @@
 
 #include <linux/vmalloc.h>
 
+/* Room that is kept for the count of losses with which a log may have to end. */
+#define LAST_WORDS 64
+
 static unsigned int mapped_pages(u32 size)
 {
 	return 1 + 2 * (size >> PAGE_SHIFT);
@@ -60,6 +63,16 @@ bool pmc_ring_wants_draining(const struct pmc_ring *ring)
 	       READ_ONCE(ring->header->head) - READ_ONCE(ring->header->tail) >= ring->size / 4;
 }
 
+void pmc_ring_wake(struct pmc_log *log, struct pmc_ring *ring, u32 head)
+{
+	u32 used = head - READ_ONCE(ring->header->tail), quarter = ring->size / 4;
+
+	/* If the owner has drained some since, poll() would not say that it is ready yet. */
+	ring->wake_at = head + quarter - (used < quarter ? used : 0);
+	if (used >= quarter)
+		irq_work_queue(&log->wake_work);
+}
+
 void pmc_log_stamp(const struct pmc_log *log, struct task_struct *task, struct pmc_trailer *trailer)
 {
 	*trailer = (struct pmc_trailer){
@@ -71,15 +84,8 @@ void pmc_log_stamp(const struct pmc_log *log, struct task_struct *task, struct p
 	};
 }
 
-/**
- * pmc_log_try_write() - write a record to the calling CPU's ring, if there is room
- * @log: the log
- * @body: the record's fixed part, with its own size in the header
- * @name: a string to follow it, or NULL
- * @trailer: what ends the record, or NULL
- */
-bool pmc_log_try_write(struct pmc_log *log, struct perf_event_header *body, const char *name,
-		       const struct pmc_trailer *trailer)
+static bool write(struct pmc_log *log, struct perf_event_header *body, const char *name,
+		  const struct pmc_trailer *trailer, u32 spare)
 {
 	size_t length = name ? strlen(name) : 0, padded = name ? ALIGN(length + 1, 8) : 0;
 	size_t size = body->size + padded + (trailer ? sizeof(*trailer) : 0);
@@ -87,7 +93,7 @@ bool pmc_log_try_write(struct pmc_log *log, struct perf_event_header *body, cons
 	struct perf_event_header *header;
 
 	pmc_ring_open(ring);
-	header = pmc_ring_reserve(ring, size, ring->size);
+	header = pmc_ring_reserve(ring, size, ring->size - min(spare, ring->size));
 	if (header) {
 		void *to = (void *)header + body->size;
 
@@ -101,6 +107,19 @@ bool pmc_log_try_write(struct pmc_log *log, struct perf_event_header *body, cons
 	}
 	pmc_ring_close(log, ring);
 	return header;
+}
+
+/**
+ * pmc_log_try_write() - write a record to the calling CPU's ring, if there is room
+ * @log: the log
+ * @body: the record's fixed part, with its own size in the header
+ * @name: a string to follow it, or NULL
+ * @trailer: what ends the record, or NULL
+ */
+bool pmc_log_try_write(struct pmc_log *log, struct perf_event_header *body, const char *name,
+		       const struct pmc_trailer *trailer)
+{
+	return write(log, body, name, trailer, LAST_WORDS);
 }
 
 void pmc_ring_count_lost(struct pmc_log *log)
@@ -118,21 +137,29 @@ void pmc_log_write(struct pmc_log *log, struct perf_event_header *body, const ch
 		pmc_ring_count_lost(log);
 }
 
-/* Puts @loser's losses in the calling CPU's ring. Returns false if there is no room. */
-bool pmc_ring_report_lost(struct pmc_log *log, struct pmc_ring *loser)
+/* Puts the losses of all CPUs in the caller's ring. Returns false if there is no room. */
+bool pmc_ring_report_lost(struct pmc_log *log, bool last)
 {
 	struct {
 		struct perf_event_header header;
 		u64 id, lost;
 	} record = { { PERF_RECORD_LOST, 0, sizeof(record) }, PMC_LOG_ID };
 	struct pmc_trailer trailer;
+	unsigned int cpu;
+	bool written;
 
-	record.lost = atomic64_xchg(&loser->lost, 0);
+	BUILD_BUG_ON(sizeof(record) + sizeof(trailer) > LAST_WORDS);
+	for_each_possible_cpu(cpu)
+		if (atomic64_read(&per_cpu_ptr(log->rings, cpu)->lost))
+			record.lost += atomic64_xchg(&per_cpu_ptr(log->rings, cpu)->lost, 0);
 	if (!record.lost)
 		return true;
+
+	local_irq_disable();
 	pmc_log_stamp(log, current, &trailer);
-	if (pmc_log_try_write(log, &record.header, NULL, &trailer))
-		return true;
-	atomic64_add(record.lost, &loser->lost);
-	return false;
+	written = write(log, &record.header, NULL, &trailer, last ? 0 : LAST_WORDS);
+	if (!written)
+		atomic64_add(record.lost, &this_cpu_ptr(log->rings)->lost);
+	local_irq_enable();
+	return written;
 }

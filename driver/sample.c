@@ -16,10 +16,12 @@
 #define STRAY_WINDOW	(HZ / 10)
 
 /*
- * Throttling. Over a burst, NMIs must on average be MIN_SPACING plus four times
- * their own cost apart. If they were closer, sampling pauses for the difference.
+ * Throttling. Over a burst, NMIs must on average be MIN_SPACING plus twice their
+ * handler's cost apart, or sampling pauses for the difference. A period that is
+ * no longer than entering and leaving an NMI is held to eight times that cost.
  */
 #define BURST		128
+#define SHORT_PERIOD	1000
 #define MIN_SPACING	(8 * NSEC_PER_USEC)
 #define MIN_PAUSE	(500 * NSEC_PER_USEC)
 #define MAX_PAUSE	(100 * NSEC_PER_MSEC)
@@ -47,7 +49,8 @@ static __always_inline void set_counter(struct pmc_cpu *cpu, unsigned int row)
 {
 	struct pmc_armed_row *armed = &cpu->sampling.rows[row];
 	const struct pmc_row *hw = &pmc_pmu.rows[row];
-	bool paused = cpu->sampling.paused_until;
+	bool paused = unlikely(cpu->sampling.paused_until) &&
+		      (cpu->sampling.all_paused || !armed->group->privileged);
 	s64 left;
 
 	if (unlikely(armed->sampler->throttled != paused))
@@ -77,6 +80,11 @@ static void unmask_nmi(void)
 	apic->write(APIC_LVTPC, APIC_DM_NMI);
 }
 
+static __always_inline void expect_strays(struct pmc_cpu_sampling *sampling)
+{
+	WRITE_ONCE(sampling->strays_until, jiffies + STRAY_WINDOW);
+}
+
 static void arm(struct pmc_cpu *cpu, struct pmc_group *group, unsigned int index, unsigned int row)
 {
 	struct pmc_armed_row *armed = &cpu->sampling.rows[row];
@@ -91,6 +99,9 @@ static void arm(struct pmc_cpu *cpu, struct pmc_group *group, unsigned int index
 	};
 	cpu->sampling.count_nmi |= pmc_needs_privilege(armed->pmc);
 	pmc_period_resume(armed->sampler, armed->pmc, by_frequency(armed));
+	cpu->sampling.short_periods |= !by_frequency(armed) && armed->sampler->period < SHORT_PERIOD;
+	if (!group->privileged)
+		cpu->sampling.unprivileged_rows |= BIT(row);
 	set_counter(cpu, row);
 }
 
@@ -116,6 +127,8 @@ void pmc_sample_enter(struct pmc_cpu *cpu, const struct pmc_plan *plan)
 	if (unlikely(sampling->paused_until))
 		check_pause(cpu);
 	sampling->count_nmi = false;
+	sampling->short_periods = false;
+	sampling->unprivileged_rows = 0;
 	pmc_for_each_use(use, plan) {
 		if (!use->group->samplers || !this_cpu_ptr(use->counts)->counting)
 			continue;
@@ -148,7 +161,8 @@ void pmc_sample_leave(struct pmc_cpu *cpu, const struct pmc_plan *plan)
 	if (!rows)
 		return;
 
-	WRITE_ONCE(sampling->strays_until, jiffies + STRAY_WINDOW);
+	if (!pmc_pmu.masks_nmi)
+		expect_strays(sampling);
 	WRITE_ONCE(sampling->armed, 0);
 	barrier();
 	pmc_regs_program(cpu, plan, (plan->enabled_rows & ~cpu->running) | rows);
@@ -197,33 +211,37 @@ static __always_inline u32 serve_overflows(struct pmc_cpu *cpu, struct pt_regs *
 	return served;
 }
 
-static noinline void pause(struct pmc_cpu_sampling *sampling, u64 now, u64 length)
+static noinline void pause(struct pmc_cpu_sampling *sampling, u64 now, u64 length, bool all)
 {
-	if (sampling->paused_until)
+	if (sampling->paused_until && (sampling->all_paused || !all))
 		return;
 	sampling->paused_until = now + clamp_t(u64, length, MIN_PAUSE, MAX_PAUSE);
+	sampling->all_paused = all;
 	pmc_count_stat(throttles);
 	irq_work_queue(&sampling->pause_work);
 }
 
 /* The cheapest NMI stands for all, so that a hypervisor's interruptions throttle nothing. */
-static __always_inline void police(struct pmc_cpu_sampling *sampling, u64 entered)
+static __always_inline void police(struct pmc_cpu_sampling *sampling, u64 entered, u32 served)
 {
 	u64 now = pmc_clock(), due, elapsed;
 
 	if (!sampling->burst) {
 		sampling->burst_start = entered;
 		sampling->least_cost = U64_MAX;
+		sampling->unprivileged = 0;
 	}
 	sampling->least_cost = min(sampling->least_cost, now - entered);
+	sampling->unprivileged += !!(served & sampling->unprivileged_rows);
 	if (likely(++sampling->burst < BURST))
 		return;
 
 	sampling->burst = 0;
-	due = BURST * (MIN_SPACING + 4 * sampling->least_cost);
+	due = BURST * (MIN_SPACING + (sampling->short_periods ? 8 : 2) * sampling->least_cost);
 	elapsed = now - sampling->burst_start;
+	/* An ordinary user must not be able to silence a privileged profile. */
 	if (elapsed < due)
-		pause(sampling, now, due - elapsed);
+		pause(sampling, now, due - elapsed, sampling->unprivileged < BURST / 2);
 }
 
 static __always_inline void acknowledge(u32 rows)
@@ -234,13 +252,17 @@ static __always_inline void acknowledge(u32 rows)
 	unmask_nmi();
 }
 
+/* Claiming another's NMI would hide a hardware error, so go by evidence where there is any. */
 static noinline bool claim_stray(struct pmc_cpu *cpu)
 {
-	if (!time_in_range(jiffies, cpu->sampling.strays_until - STRAY_WINDOW,
+	u32 rows = cpu->sampling.ever_armed & cpu->driven;
+
+	if (!(rows && apic->read(APIC_LVTPC) & APIC_LVT_MASKED) &&
+	    !time_in_range(jiffies, cpu->sampling.strays_until - STRAY_WINDOW,
 			   cpu->sampling.strays_until))
 		return false;
 	pmc_count_stat(stray_nmis);
-	acknowledge(cpu->sampling.ever_armed & cpu->driven & ~cpu->sampling.armed);
+	acknowledge(rows);
 	return true;
 }
 
@@ -261,8 +283,10 @@ static noinline void serve_again(struct pmc_cpu *cpu, struct pt_regs *regs, u64 
 
 		if (!served)
 			break;
+		/* It may have raised one after all. */
+		expect_strays(&cpu->sampling);
 		if (round == ROUNDS_MAX)
-			pause(&cpu->sampling, entered, ROUNDS_MAX * (pmc_clock() - entered));
+			pause(&cpu->sampling, entered, ROUNDS_MAX * (pmc_clock() - entered), true);
 		rearm(cpu, served);
 	}
 }
@@ -274,15 +298,16 @@ static int on_nmi(unsigned int type, struct pt_regs *regs)
 	u32 served = serve_overflows(cpu, regs, entered);
 
 	if (likely(served)) {
-		cpu->sampling.strays_until = jiffies + STRAY_WINDOW;
+		if (!pmc_pmu.masks_nmi)
+			expect_strays(&cpu->sampling);
 		pmc_count_stat(nmis);
-		police(&cpu->sampling, entered);
 		rearm(cpu, served);
 	} else if (!claim_stray(cpu)) {
 		return NMI_DONE;
 	}
 	if (cpu->sampling.count_nmi)
 		serve_again(cpu, regs, entered);
+	police(&cpu->sampling, entered, served);
 	return NMI_HANDLED;
 }
 

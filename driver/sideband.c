@@ -160,7 +160,7 @@ void pmc_sideband_throttle(const struct pmc_armed_row *row, bool throttled)
 
 	if (!log)
 		return;
-	pmc_log_stamp(log, current, &trailer);
+	pmc_log_stamp(log, pmc_counted_task(row->group), &trailer);
 	record.time = trailer.time;
 	record.id = row->pmc->log_id;
 	record.stream_id = record.id;

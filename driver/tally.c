@@ -293,10 +293,8 @@ static void log_exit(struct pmc_tally *tally)
 	struct pmc_group *group = tally->group;
 
 	/* This thread has yet to fold, and so may others that are slower to die. */
-	if (get_nr_threads(current) > 1)
-		pmc_group_call(group, pmc_switch_reload);
+	pmc_group_call(group, pmc_switch_reload);
 	local_irq_disable();
-	pmc_switch_reload(NULL);
 	for (unsigned int i = 0; i < group->npmcs; i++)
 		pmc_sideband_count(group, i, atomic64_read(&tally->values[i]), false);
 	local_irq_enable();

@@ -35,7 +35,9 @@ static struct libpmc_slot *take_slot(void)
 		index = ++libpmc.used_slots;
 	else
 		return NULL;
-	libpmc.slots[index].id = (uint32_t)++generation * LIBPMC_SLOTS + index;
+	/* Never zero, which could make the id PMC_LOG_ID. */
+	generation = generation % UINT16_MAX + 1;
+	libpmc.slots[index].id = (uint32_t)generation * LIBPMC_SLOTS + index;
 	return &libpmc.slots[index];
 }
 

@@ -122,6 +122,7 @@ bool __init pmc_intel_detect(void)
 
 	pmc_pmu.perfmon = eax.split.version_id;
 	pmc_pmu.identify = identify;
+	pmc_pmu.masks_nmi = !boot_cpu_has(X86_FEATURE_HYPERVISOR);
 	pmc_pmu.quirks = pmc_intel_model(0)->quirks;
 	if (pmc_pmu.perfmon >= 2) {
 		pmc_pmu.global_ctrl_msr = MSR_CORE_PERF_GLOBAL_CTRL;

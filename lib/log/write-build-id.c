@@ -100,25 +100,37 @@ static bool changed_since(const struct stat *file, uint64_t monotonic)
 	return age >= 0 && age < nanoseconds(now) - (int64_t)monotonic;
 }
 
-/* @mapped_at is by CLOCK_MONOTONIC, or zero if that is not known. */
-void libpmc_add_build_id(struct log_mmap2 *record, uint64_t mapped_at)
+static void search_handle(struct log_mmap2 *record, int handle)
 {
-	static const uint8_t matches_nothing[sizeof(record->build_id)] = { 0xff };
-	struct stat file;
+	char path[40];
 	int fd;
 
-	/* Opening anything but a plain file could block, or set a device off. */
-	if (record->path[0] != '/' || stat(record->path, &file) || !S_ISREG(file.st_mode) ||
-	    file.st_ino != record->inode)
-		return;
-	/* File systems reuse an inode's number at once. */
-	if (mapped_at && changed_since(&file, mapped_at))
-		return set_build_id(record, matches_nothing, sizeof(matches_nothing));
-	fd = open(record->path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+	snprintf(path, sizeof(path), "/proc/thread-self/fd/%d", handle);
+	fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
 	if (fd < 0)
 		return;
 	search_file(record, fd);
 	close(fd);
+}
+
+/* @mapped_at is by CLOCK_MONOTONIC, or zero if that is not known. */
+void libpmc_add_build_id(struct log_mmap2 *record, uint64_t mapped_at)
+{
+	static const uint8_t matches_nothing[sizeof(record->build_id)] = { 0xff };
+	/* Any user can make the path lead to a device, which opening would set off. */
+	int handle = record->inode ? open(record->path, O_PATH | O_CLOEXEC) : -1;
+	struct stat file;
+
+	if (handle < 0)
+		return;
+	if (!fstat(handle, &file) && S_ISREG(file.st_mode) && file.st_ino == record->inode) {
+		/* File systems reuse an inode's number at once. */
+		if (mapped_at && changed_since(&file, mapped_at))
+			set_build_id(record, matches_nothing, sizeof(matches_nothing));
+		else
+			search_handle(record, handle);
+	}
+	close(handle);
 }
 
 void libpmc_add_kernel_build_id(struct log_mmap2 *record, const char *notes_path)

@@ -28,11 +28,6 @@ _Static_assert(sizeof(struct log_file_header) +
 
 static const char zeroes[8];
 
-static unsigned int count_events(void)
-{
-	return libpmc.logging.nevents + 1;
-}
-
 /* The driver's own comes last, as some readers take the first for the profile. */
 static struct log_event event_at(unsigned int index, uint64_t regs)
 {
@@ -62,25 +57,42 @@ static struct log_event event_at(unsigned int index, uint64_t regs)
 	return event;
 }
 
-/* @offset counts only in a file. */
-static void put(struct log_output *output, const void *data, size_t size, uint64_t offset)
+/* Returns an errno. @offset counts only in a file. */
+static int write_all(const struct log_output *output, const char *data, size_t size, off_t offset)
 {
-	const char *next = data;
-
-	while (size && !output->error) {
-		ssize_t n = output->is_file ? pwrite(output->fd, next, size, (off_t)offset) :
-					      write(output->fd, next, size);
+	while (size) {
+		ssize_t n = output->is_file ? pwrite(output->fd, data, size, offset) :
+					      write(output->fd, data, size);
 
 		if (n > 0) {
-			next += n;
+			data += n;
 			size -= n;
 			offset += n;
 		} else if (n < 0 && errno == EAGAIN) {
 			poll(&(struct pollfd){ .fd = output->fd, .events = POLLOUT }, 1, -1);
 		} else if (!n || errno != EINTR) {
-			output->error = n ? errno : EIO;
+			return n ? errno : EIO;
 		}
 	}
+	return 0;
+}
+
+/* Drops the lock meanwhile: the thread that would empty a full pipe may want it. */
+static int put_anyway(const struct log_output *output, const void *data, size_t size,
+		      uint64_t offset)
+{
+	int error;
+
+	pthread_mutex_unlock(&libpmc.logging.lock);
+	error = write_all(output, data, size, (off_t)offset);
+	pthread_mutex_lock(&libpmc.logging.lock);
+	return error;
+}
+
+static void put(struct log_output *output, const void *data, size_t size, uint64_t offset)
+{
+	if (!output->error)
+		output->error = put_anyway(output, data, size, offset);
 }
 
 void libpmc_output_records(struct log_output *output, const void *records, size_t size)
@@ -111,7 +123,7 @@ static void put_header(struct log_output *output, uint64_t regs, uint64_t featur
 	struct log_file_header *header = (struct log_file_header *)buffer;
 	struct file_attr *attrs = (struct file_attr *)(header + 1);
 	uint64_t *ids = (uint64_t *)(attrs + n);
-	int earlier = output->error;
+	int error;
 
 	*header = (struct log_file_header){
 		.magic = LOG_MAGIC,
@@ -128,18 +140,8 @@ static void put_header(struct log_output *output, uint64_t regs, uint64_t featur
 		attrs[i] = (struct file_attr){ event.attr,
 					       { (char *)&ids[i] - (char *)buffer, sizeof(*ids) } };
 	}
-	output->error = 0;
-	put(output, buffer, (char *)(ids + n) - (char *)buffer, 0);
-	output->error = earlier ?: output->error;
-}
-
-/* @stream is NULL if there was no memory for it. */
-static void put_stream(struct log_output *output, FILE *stream, char **data, const size_t *size)
-{
-	if (!stream || fflush(stream) || ferror(stream))
-		output->error = output->error ?: ENOMEM;
-	else
-		libpmc_output_records(output, *data, *size);
+	error = put_anyway(output, buffer, (char *)(ids + n) - (char *)buffer, 0);
+	output->error = output->error ?: error;
 }
 
 static void announce_event(const struct log_output *output, FILE *out, struct log_event event)
@@ -172,10 +174,27 @@ static void announce_events(struct log_output *output, uint64_t regs)
 	if (out && !output->begun)
 		announce_event(output, out, event_at(LOG_EVENTS_MAX, regs));
 	output->begun = true;
-	put_stream(output, out, &data, &size);
-	if (out)
-		fclose(out);
+	if (!out || fclose(out))
+		output->error = output->error ?: ENOMEM;
+	libpmc_output_records(output, data, size);
 	free(data);
+}
+
+/* From a copy, as others may add to it while the lock is dropped. */
+static void put_backlog(struct log_output *output)
+{
+	bool whole = !fflush(output->backlog) && !ferror(output->backlog);
+	size_t size = output->backlog_size;
+	char *copy = whole ? malloc(size) : NULL;
+
+	if (copy)
+		memcpy(copy, output->backlog_data, size);
+	rewind(output->backlog);
+	if (copy)
+		libpmc_output_records(output, copy, size);
+	else
+		output->error = output->error ?: ENOMEM;
+	free(copy);
 }
 
 /* Writes what the next records from the rings rely on. */
@@ -183,10 +202,8 @@ void libpmc_output_prepare(struct log_output *output, uint64_t regs)
 {
 	if (!output->begun || output->events_written < libpmc.logging.nevents)
 		announce_events(output, regs);
-	if (ftello(output->backlog)) {
-		put_stream(output, output->backlog, &output->backlog_data, &output->backlog_size);
-		rewind(output->backlog);
-	}
+	if (ftello(output->backlog))
+		put_backlog(output);
 }
 
 void libpmc_output_end_round(struct log_output *output, uint64_t regs)
@@ -212,7 +229,7 @@ static void put_string(FILE *out, const char *text)
 	fwrite(zeroes, padding, 1, out);
 }
 
-static void put_feature(FILE *out, enum log_feature feature, uint64_t regs)
+static void put_feature(FILE *out, enum log_feature feature, unsigned int nevents, uint64_t regs)
 {
 	struct utsname system;
 
@@ -220,10 +237,10 @@ static void put_feature(FILE *out, enum log_feature feature, uint64_t regs)
 		uname(&system);
 		return put_string(out, feature == LOG_FEATURE_ARCH ? system.machine : system.release);
 	}
-	put_u32(out, count_events());
+	put_u32(out, nevents + 1);
 	put_u32(out, sizeof(struct perf_event_attr));
-	for (unsigned int i = 0; i < count_events(); i++) {
-		struct log_event event = event_at(i, regs);
+	for (unsigned int i = 0; i <= nevents; i++) {
+		struct log_event event = event_at(i < nevents ? i : LOG_EVENTS_MAX, regs);
 
 		fwrite(&event.attr, sizeof(event.attr), 1, out);
 		put_u32(out, 1);
@@ -239,27 +256,29 @@ void libpmc_output_finish(struct log_output *output, uint64_t regs)
 						     LOG_FEATURE_EVENT_DESC };
 	struct log_section sections[ARRAY_SIZE(features)];
 	uint64_t table = DATA_OFFSET + output->data_size, start = table + sizeof(sections), bits = 0;
-	FILE *out = output->backlog;
+	size_t size = 0;
+	char *data = NULL;
+	FILE *out;
 
 	/* A reader holds a round's records back until the next has ended. */
 	if (!output->is_file)
 		return libpmc_output_end_round(output, regs);
-	if (output->error)
-		return;
-	for (size_t i = 0; i < ARRAY_SIZE(features); i++) {
+	out = open_memstream(&data, &size);
+	for (size_t i = 0; out && i < ARRAY_SIZE(features); i++) {
 		sections[i].offset = start + ftello(out);
-		put_feature(out, features[i], regs);
+		put_feature(out, features[i], output->events_written, regs);
 		sections[i].size = start + ftello(out) - sections[i].offset;
 		bits |= 1ULL << features[i];
 	}
-	if (fflush(out) || ferror(out))
-		output->error = ENOMEM;
+	if (!out || fclose(out))
+		output->error = output->error ?: ENOMEM;
 	put(output, sections, sizeof(sections), table);
-	put(output, output->backlog_data, output->backlog_size, start);
+	put(output, data, size, start);
+	free(data);
 	if (!output->error)
 		put_header(output, regs, bits);
 	/* Whoever writes to the descriptor next must not overwrite the log. */
-	lseek(output->fd, (off_t)(start + output->backlog_size), SEEK_SET);
+	lseek(output->fd, (off_t)(start + size), SEEK_SET);
 }
 
 void libpmc_output_close(struct log_output *output)
