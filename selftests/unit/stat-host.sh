@@ -64,7 +64,7 @@ a_timeout_ends_the_command_and_is_no_failure() {
 control_takes_descriptors_and_answers_as_perf() {
 	mkfifo ctl ack
 	run pmcctl stat -n -D -1 --control fd:7,8 7<>ctl 8<>ack \
-		sh -c 'printf "enable\nnonsense\0" >&7; head -c 10 <&8 | od -An -tx1'
+		sh -c 'printf "enable\nnonsense\0" >&7; timeout 20 head -c 10 <&8 | od -An -tx1'
 	expect_equal ' 61 63 6b 0a 00 61 63 6b 0a 00' "$stdout"
 	expect_match "ignoring 'nonsense'" "$stderr"
 }

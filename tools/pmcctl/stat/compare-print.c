@@ -7,6 +7,7 @@
 #include "lazy.h"
 
 #define COUNT_WIDTH 18
+#define SMALL_COUNT 100 /* rounding its mean would belie the change */
 #define CHANGE_WIDTH 11
 
 enum { CHANGE, LOW, HIGH, BOUNDS };
@@ -122,7 +123,7 @@ static void print_for_people(const struct printer *printer, const struct finding
 	for (int side = 0; side < SIDES; side++) {
 		if (finding->known)
 			put_number(printer, shown_value(event, finding->means[side]), COUNT_WIDTH,
-				   event->is_time ? 2 : 0);
+				   event->is_time || finding->means[side] < SMALL_COUNT ? 2 : 0);
 		else
 			fprintf(out, "%*s", COUNT_WIDTH, "");
 	}
