@@ -88,8 +88,8 @@ static void count_busy_threads(void)
 {
 	group_open(&group, MAX_EVENTS, FAMILY, -1);
 	occupy_cpus(MAX_CPUS);
-	report(measure_start_and_stop(500), "start+stop-%d-busy/4", ncpus);
-	report(measure_read(read_1, read_4, 1000), "read-%d-busy/4", ncpus);
+	report(measure_start_and_stop(300), "start+stop-%d-busy/4", ncpus);
+	report(measure_read(read_1, read_4, 500), "read-%d-busy/4", ncpus);
 }
 
 JOB("busy", count_busy_threads);

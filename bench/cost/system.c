@@ -46,7 +46,7 @@ JOB("system-1", count_one_cpu);
 static void count_many_cpus(void)
 {
 	occupy_cpus(MAX_CPUS);
-	count_cpus(300);
+	count_cpus(100);
 }
 
 JOB("system-8", count_many_cpus);
