@@ -3,6 +3,7 @@
 #include <stddef.h>
 #include <sys/ioctl.h>
 
+#include "support/ring.h"
 #include "support/test.h"
 
 #define TAIL 64
@@ -22,6 +23,8 @@ struct op {
 #define FIELD(type, field) offsetof(struct pmc_op_##type, field)
 
 static const struct op ops[] = {
+	OP(CONFIGURELOG, configurelog, 0, FIELD(configurelog, reserved)),
+	OP(FLUSHLOG, log, 0, FIELD(log, cookie)),
 	OP(GETCPUINFO, getcpuinfo, 0, 0),
 	OP(GETDRIVERSTATS, getdriverstats, 0, FIELD(getdriverstats, reserved)),
 	OP(GETMODULEVERSION, getmoduleversion, 0, 0),
@@ -34,6 +37,8 @@ static const struct op ops[] = {
 	OP(PMCSETCOUNT, pmcsetcount, FIELD(pmcsetcount, id), 0),
 	OP(PMCSTART, simple, FIELD(simple, id), 0),
 	OP(PMCSTOP, simple, FIELD(simple, id), 0),
+	OP(WRITELOG, log, 0, 0),
+	OP(CLOSELOG, log, 0, FIELD(log, cookie)),
 	OP(GETDYNEVENTINFO, getdyneventinfo, 0, 0),
 	OP(GETCAPS, caps, FIELD(caps, id), 0),
 	OP(READ, read, FIELD(read, id), 0),
@@ -41,6 +46,7 @@ static const struct op ops[] = {
 	OP(GETPAGE, getpage, FIELD(getpage, id), 0),
 	OP(GETROW, getrow, FIELD(getrow, id), 0),
 	OP(RETIRE, simple, FIELD(simple, id), 0),
+	OP(BIND, bind, 0, FIELD(bind, reserved)),
 };
 
 #define for_each_op() for (const struct op *op = ops; op < ops + ARRAY_SIZE(ops); op++)
@@ -63,6 +69,11 @@ static struct {
 static void fill_in_fields(enum pmc_ops op)
 {
 	switch (op) {
+	case PMC_OP_FLUSHLOG:
+	case PMC_OP_WRITELOG:
+	case PMC_OP_CLOSELOG:
+		MUST(try_configure_log(valid.group.fd, getpagesize()));
+		break;
 	case PMC_OP_PMCALLOCATE:
 		valid.arg.allocate = valid.group.request;
 		valid.arg.allocate.events = (uintptr_t)valid.group.events;

@@ -2,6 +2,7 @@
 /* Each refusal that the ABI documents, on input that is otherwise valid. */
 #include <fcntl.h>
 
+#include "support/ring.h"
 #include "support/test.h"
 
 #define UNKNOWN_FLAG 0x40000000
@@ -295,6 +296,104 @@ TEST(the_page_is_read_only)
 	EXPECT_EQ(MAP_FAILED, mmap64(NULL, size, PROT_WRITE, MAP_SHARED, group.fd, offset));
 	EXPECT_EQ(MAP_FAILED, mmap64(NULL, 2 * size, PROT_READ, MAP_SHARED, group.fd, offset));
 	EXPECT_EQ(MAP_FAILED, mmap64(NULL, size, PROT_READ, MAP_SHARED, open_device(), offset));
+}
+
+/* Likewise for a group that samples. */
+#define SAMPLE_WITH(flags, fields, change)                                             \
+	(group = sampling(fields, DESCRIBE(fd, flags, every(PERIOD, instructions()))), \
+	 (void)(group.change), try_allocate(&group))
+
+TEST(allocate_checks_what_to_sample)
+{
+	const uint32_t stack = PERF_SAMPLE_STACK_USER;
+	int fd = OPEN_PMU();
+	struct raw_group group;
+
+	EXPECT_EQ(0, SAMPLE_WITH(0, stack, request.stack_size = PMC_STACK_MAX));
+	EXPECT_EQ(EINVAL, SAMPLE_WITH(0, stack, request.stack_size = PMC_STACK_MAX + 8));
+	EXPECT_EQ(EINVAL, SAMPLE_WITH(0, stack, request.stack_size = 12));
+	EXPECT_EQ(EINVAL, SAMPLE_WITH(0, stack, request.stack_size = 0));
+	EXPECT_EQ(EINVAL, SAMPLE_WITH(0, 0, request.stack_size = 8));
+	EXPECT_EQ(EOPNOTSUPP, SAMPLE_WITH(0, 0, request.sample_fields = PERF_SAMPLE_ADDR));
+	EXPECT_EQ(EOPNOTSUPP, SAMPLE_WITH(0, 0, events[0] = every(PERIOD, tsc_event())));
+	EXPECT_EQ(EOPNOTSUPP, SAMPLE_WITH(0, 0, events[0] = soft_event(PMC_SOFT_TASK_CLOCK)));
+	EXPECT_EQ(EINVAL, SAMPLE_WITH(0, 0, events[0].count = UINT64_MAX));
+	EXPECT_EQ(EINVAL, SAMPLE_WITH(PMC_F_FREQUENCY, 0, events[0].count = 0));
+	EXPECT_EQ(EINVAL, SAMPLE_WITH(0, 0, request.flags = PMC_F_USERCALLCHAIN));
+	EXPECT_EQ(EINVAL, SAMPLE_WITH(0, 0, request.flags = PMC_F_LOG_PROCEXIT));
+	EXPECT_EQ(EINVAL, SAMPLE_WITH(0, 0, request.mode = PMC_MODE_SS));
+
+	EXPECT_EQ(EINVAL, ALLOCATE_WITH(request.sample_fields = PERF_SAMPLE_IP));
+	EXPECT_EQ(EINVAL, ALLOCATE_WITH(request.flags = PMC_F_CALLCHAIN));
+	EXPECT_EQ(EINVAL, ALLOCATE_WITH(request.flags = PMC_F_LOG_PROCCSW | PMC_F_MULTIPLEX));
+	EXPECT_EQ(EINVAL, ALLOCATE_WITH(request.flags = PMC_F_LOG_PROCEXIT | PMC_F_PER_THREAD));
+}
+
+TEST(a_file_has_one_log_of_a_proper_size)
+{
+	struct pmc_op_configurelog arg = { .size = sizeof(arg), .flags = UNKNOWN_FLAG };
+	int fd = open_device();
+
+	EXPECT_EQ(EOPNOTSUPP, call(fd, PMC_OP_CONFIGURELOG, &arg));
+	EXPECT_EQ(EINVAL, try_configure_log(fd, getpagesize() / 2));
+	EXPECT_EQ(EINVAL, try_configure_log(fd, 3 * getpagesize()));
+	EXPECT_EQ(EINVAL, try_configure_log(fd, 2 * PMC_RING_MAX));
+	EXPECT_EQ(0, try_configure_log(fd, getpagesize()));
+	EXPECT_EQ(EBUSY, try_configure_log(fd, getpagesize()));
+}
+
+TEST(logging_needs_a_log)
+{
+	int fd = OPEN_PMU();
+	struct raw_group counter = ALLOCATE(fd, PMC_F_LOG_PROCEXIT, instructions());
+	struct pmc_op_simple start = { .size = sizeof(start), .id = counter.id };
+
+	EXPECT_EQ(ENODATA, call(fd, PMC_OP_PMCSTART, &start));
+	EXPECT_EQ(EINVAL, try_log_op(fd, PMC_OP_FLUSHLOG));
+	EXPECT_EQ(EINVAL, try_log_op(fd, PMC_OP_WRITELOG));
+	EXPECT_EQ(EINVAL, try_log_op(fd, PMC_OP_CLOSELOG));
+	MUST(try_configure_log(fd, getpagesize()));
+	EXPECT_EQ(0, call(fd, PMC_OP_PMCSTART, &start));
+}
+
+static int try_map(int fd, size_t pages, int flags, uint64_t offset)
+{
+	void *ring = mmap64(NULL, pages * getpagesize(), PROT_READ | PROT_WRITE, flags, fd,
+			    (off64_t)offset);
+
+	return ring == MAP_FAILED ? errno : 0;
+}
+
+TEST(a_ring_is_mapped_whole_and_shared)
+{
+	struct pmc_op_configurelog arg = { .size = sizeof(arg), .ring_size = getpagesize() };
+	int fd = open_device();
+	uint64_t past_the_cpus = (uint64_t)cpu_info(fd).out_ncpu * getpagesize();
+
+	MUST(call(fd, PMC_OP_CONFIGURELOG, &arg));
+	EXPECT_EQ(0, try_map(fd, 3, MAP_SHARED, arg.out_offset));
+	EXPECT_EQ(EINVAL, try_map(fd, 2, MAP_SHARED, arg.out_offset));
+	EXPECT_EQ(EINVAL, try_map(fd, 4, MAP_SHARED, arg.out_offset));
+	EXPECT_EQ(EINVAL, try_map(fd, 3, MAP_PRIVATE, arg.out_offset));
+	EXPECT_EQ(EINVAL, try_map(fd, 3, MAP_SHARED, arg.out_offset + past_the_cpus));
+	EXPECT_EQ(EINVAL, try_map(open_device(), 3, MAP_SHARED, arg.out_offset));
+}
+
+TEST(a_bound_file_is_empty_after_its_process_closes_a_copy)
+{
+	struct raw_group group = ALLOCATE(OPEN_PMU(), 0, instructions());
+	struct pmc_op_bind bind = { .size = sizeof(bind) };
+	uint64_t count;
+
+	MUST(try_configure_log(group.fd, getpagesize()));
+	close(dup(group.fd));
+	MUST(call(group.fd, PMC_OP_BIND, &bind));
+	child_finish(child_create_workload("loop", NULL));
+	EXPECT_EQ(0, try_count(&group, 0, &count));
+
+	close(dup(group.fd));
+	EXPECT_EQ(ENOENT, try_count(&group, 0, &count));
+	EXPECT_EQ(EINVAL, try_log_op(group.fd, PMC_OP_FLUSHLOG));
 }
 
 TEST_HARNESS_MAIN

@@ -6,6 +6,8 @@ sources=$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")
 build=$(readlink -f "${PMC_BUILD:-$sources/../../build}")
 # shellcheck source=selftests/support/shell.sh
 . "$sources/../support/shell.sh" 2>/dev/null
+# shellcheck source=selftests/report/perf.sh
+. "$sources/perf.sh"
 export PATH=$build:$build/selftests/report:$PATH HOME=$scratch
 
 readonly pid=4100 base=0x550000000000
@@ -74,15 +76,6 @@ expect_lines() {
 # expect_json FILTER EXPECTED
 expect_json() {
 	expect_equal "$2" "$(jq -c "$1" run.out)"
-}
-
-# What `perf script` makes of pmc.data, as folded stacks.
-folded_by_perf() {
-	perf script -i pmc.data --no-inline -F comm,period,ip,sym | awk -v RS= -F '\n' '{
-		split($1, head, " "); stack = head[1]
-		for (i = NF; i > 1; i--) { split($i, frame, " "); sub(/@.*/, "", frame[2]); stack = stack ";" frame[2] }
-		sum[stack] += head[2]
-	} END { for (stack in sum) print stack, sum[stack] }' | sort
 }
 
 # run_cases FUNCTION...

@@ -64,7 +64,7 @@ static int draw_page(struct screen *screen, char **page)
 	static const chtype looks[HEADING_LINES] = { A_BOLD, A_NORMAL, A_REVERSE };
 	const int nrows = (int)g_strv_length(page) - HEADING_LINES;
 
-	screen->first_row = MAX(MIN(screen->first_row, nrows - visible_rows()), 0);
+	screen->first_row = MAX(MIN(screen->wanted_row, nrows - visible_rows()), 0);
 	for (int y = 0; y < HEADING_LINES; y++)
 		draw_line(y, page[y], looks[y]);
 	for (int i = 0; i <= visible_rows(); i++) {
@@ -130,7 +130,7 @@ bool screen_read_keys(struct screen *screen)
 		if (key == 'q')
 			return false;
 		screen->page += key == '\t';
-		screen->first_row = row_after(screen->first_row, key);
+		screen->wanted_row = row_after(screen->first_row, key);
 		screen_draw(screen);
 	}
 	/* One that has hung up is a terminal no more. */

@@ -48,6 +48,7 @@ struct screen {
 	struct snapshot *snapshot; /* NULL before the first */
 	unsigned int page;
 	int first_row;
+	int wanted_row; /* outlasts a quiet interval, whose table is short */
 };
 
 /* Dies unless there is a terminal that screen_open() can use. */

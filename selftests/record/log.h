@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* For tests of sampling: libpmc's log and its reader, and the kernel's messages. */
+#ifndef RECORD_LOG_H
+#define RECORD_LOG_H
+
+#include <stdbool.h>
+
+#include <pmclog.h>
+
+#include "../support/check.h"
+#include "../support/ring.h"
+
+#define MINCOUNT_SETTING "/sys/module/pmc/parameters/mincount"
+
+/* For a call of libpmc's. */
+#define LIB(call) ((call) ? fail("%s:%d: %s", __FILE__, __LINE__, pmc_error()) : (void)0)
+
+/* In mode TS if @cpu is PMC_CPU_ANY, else SS. */
+pmc_id_t sampler(struct pmc_event_config event, uint32_t flags, int cpu);
+uint64_t count_of(pmc_id_t id);
+
+/* Opens libpmc's log on a file without a name. */
+int log_begin(void);
+
+/* The loop must run to its end. A damaged log fails the test. */
+#define for_each_event(ev, fd)                                                        \
+	for (struct log_cursor cursor = log_cursor(fd), *at = &cursor; at; at = NULL) \
+		for (const struct pmclog_ev *(ev) = &cursor.event; log_next(at);)
+
+#define for_each_sample(sample, fd)                                                \
+	for_each_event(ev, fd)                                                     \
+		for (const struct pmclog_ev_callchain *(sample) = &ev->pl_u.pl_cc; \
+		     (sample) && ev->pl_type == PMCLOG_TYPE_CALLCHAIN; (sample) = NULL)
+
+struct log_cursor {
+	int fd;
+	void *reader;
+	struct pmclog_ev event;
+};
+
+struct log_cursor log_cursor(int fd);
+bool log_next(struct log_cursor *cursor);
+
+struct log_sums {
+	uint64_t samples, weight, least_period;
+	uint64_t lost, throttles;
+	bool closed;
+};
+
+/* The samples are those of @id, or all for PMC_ID_INVALID. */
+struct log_sums log_sums(int fd, pmc_id_t id);
+
+/* What is left of a period stays behind on each CPU. */
+#define EXPECT_SAMPLES(count, period, ncpus, seen) \
+	EXPECT_BETWEEN((count) / (period) - (ncpus), (count) / (period), seen)
+
+bool is_kernel_address(uint64_t address);
+
+/* A descriptor for the kernel's messages from now on, and whether one of them has @text. */
+int kernel_log_open(void);
+bool kernel_log_has(int fd, const char *text);
+
+#endif
