@@ -8,6 +8,7 @@
 cp loop app
 cp loop old
 cp long new
+cp -r "$programs/../../libexec" .
 ln -s "$programs"/{parse,snippet} .
 
 # recipe NUMBER REGEX...
@@ -34,6 +35,11 @@ a_live_service() {
 	PID=$service recipe 4 '^# +time' '(instructions.*){3}'
 }
 
+flame_graph() {
+	recipe 6 'wrote [1-9][0-9]* samples'
+	expect_match '<svg.*<title>_start' "$(<cpu.svg)"
+}
+
 topdown() {
 	case $LAB_CPU in
 	skylake | zen4) recipe 7 '[0-9] % +tma_backend_bound' ;;
@@ -48,7 +54,8 @@ bandwidth() {
 	esac
 }
 
-for job in ipc ci_gate a_against_b a_live_service each_core topdown regions a_snippet bandwidth; do
+for job in ipc ci_gate a_against_b a_live_service each_core flame_graph topdown regions \
+	a_snippet bandwidth; do
 	run_case $job pmu root lab
 done
 finish
