@@ -12,8 +12,11 @@ static unsigned int count_rows(const struct pmc_class_desc *until)
 {
 	unsigned int n = 0;
 
-	for (struct pmc_class_desc *const *class = pmc_classes; *class != until; class++)
-		n += hweight32((*class)->rows);
+	pmc_for_each_class(class) {
+		if (class == until)
+			break;
+		n += hweight32(class->rows);
+	}
 	return n;
 }
 
@@ -25,11 +28,11 @@ static unsigned int row_index(const struct pmc_class_desc *class, unsigned int r
 /* Turns an index into its class and its row there. */
 static const struct pmc_class_desc *find_row(u32 index, unsigned int *found)
 {
-	for (struct pmc_class_desc *const *class = pmc_classes; *class; class++) {
-		pmc_for_each_bit(row, (*class)->rows) {
+	pmc_for_each_class(class) {
+		pmc_for_each_bit(row, class->rows) {
 			*found = row;
 			if (!index--)
-				return *class;
+				return class;
 		}
 	}
 	return NULL;
@@ -105,7 +108,9 @@ int pmc_op_getrow(struct pmc_owner *owner, union pmc_args *args)
 	unsigned int row;
 	int err;
 
-	err = PTR_ERR_OR_ZERO(group) ?: group->cpu == PMC_CPU_ANY ? check_cpu(op->cpu) : 0;
+	if (IS_ERR(group))
+		return PTR_ERR(group);
+	err = group->cpu == PMC_CPU_ANY ? check_cpu(op->cpu) : 0;
 	if (err)
 		return err;
 	pmc_lock();
@@ -191,8 +196,8 @@ static void describe_rows(struct pmc_info *rows, unsigned int cpu, bool privileg
 	struct pmc_group *group;
 	struct pmc_info *next = rows;
 
-	for (struct pmc_class_desc *const *class = pmc_classes; *class; class++)
-		next = describe_class(next, *class, cpu, kernel_holds);
+	pmc_for_each_class(class)
+		next = describe_class(next, class, cpu, kernel_holds);
 
 	list_for_each_entry(group, &pmc_groups, node) {
 		bool visible = privileged || uid_eq(group->owner->uid, current_euid());

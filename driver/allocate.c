@@ -67,10 +67,10 @@ static int check_request(const struct pmc_owner *owner, const struct pmc_op_pmca
 
 static int find_class(struct pmc *pmc, const struct pmc_event_config *event, struct pmc_why *why)
 {
-	for (struct pmc_class_desc *const *class = pmc_classes; *class; class++) {
-		if ((*class)->id != event->class_id || (*class)->subclass != event->subclass)
+	pmc_for_each_class(class) {
+		if (class->id != event->class_id || class->subclass != event->subclass)
 			continue;
-		pmc->class = *class;
+		pmc->class = class;
 		if (pmc->class->rows)
 			return 0;
 		why->reason = pmc_pmu.absent;

@@ -218,7 +218,7 @@ static __always_inline u32 put_sample(u64 *start, const struct pmc_log *log,
 				      const struct pmc_armed_row *row, u64 weight,
 				      struct pt_regs *regs)
 {
-	/* An NMI for a user-mode event may come once the task is in the kernel. That stays unseen. */
+	/* The NMI for a user-mode event may come in the kernel, which must stay unseen. */
 	bool in_kernel = !user_mode(regs) && row->pmc->rings & PMC_CAP_SYSTEM;
 	struct task_struct *task = in_kernel ? pmc_counted_task(row->group) : current;
 	u32 fields = row->group->sample_fields, size;

@@ -54,7 +54,7 @@ static __always_inline bool waits_for_exec(const struct pmc_group *group, u32 st
 	return state == PMC_STATE_ALLOCATED && group->flags & PMC_F_START_ON_EXEC;
 }
 
-static __always_inline int set_state(struct pmc_group *group, u32 new)
+static __always_inline int set_state(struct pmc_group *group, u32 state)
 {
 	u32 old = READ_ONCE(group->state);
 
@@ -62,9 +62,9 @@ static __always_inline int set_state(struct pmc_group *group, u32 new)
 	do {
 		if (unlikely(old == PMC_STATE_DELETED))
 			return -ECANCELED;
-		if (unlikely(new == PMC_STATE_RUNNING && waits_for_exec(group, old)))
+		if (unlikely(state == PMC_STATE_RUNNING && waits_for_exec(group, old)))
 			return 0;
-	} while (!try_cmpxchg(&group->state, &old, new));
+	} while (!try_cmpxchg(&group->state, &old, state));
 	update(group);
 	return 0;
 }
@@ -340,6 +340,7 @@ int pmc_op_read(struct pmc_owner *owner, union pmc_args *args)
 	group = pmc_owner_leader(owner, op->id);
 	err = PTR_ERR_OR_ZERO(group) ?: read_group(group, op, values);
 	preempt_enable();
-	return err ?: pmc_words_to_user(u64_to_user_ptr(op->values), values,
-					op->nvalues * sizeof(u64));
+	if (err)
+		return err;
+	return pmc_words_to_user(u64_to_user_ptr(op->values), values, op->nvalues * sizeof(u64));
 }

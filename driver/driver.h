@@ -308,11 +308,7 @@ struct pmc_set {
 /* Needs pmc_mutex, or preemption off. */
 #define pmc_dereference(p) rcu_dereference_sched_check(p, lockdep_is_held(&pmc_mutex))
 
-#define pmc_for_each_group(g, set)                                      \
-	for (unsigned int i__ = 0; i__ < (set)->nmembers; i__++)        \
-		if (!((g) = pmc_dereference((set)->members[i__].group))) \
-			continue;                                       \
-		else
+#define pmc_for_each_group(g, set) for (unsigned int i__ = 0; ((g) = pmc_set_next(set, &i__));)
 
 /**
  * struct pmc_target - a watched process, or a thread that differs from its process
@@ -548,6 +544,16 @@ static inline void pmc_group_mark(struct pmc_group *group, u32 status)
 		atomic_or(status, &group->status);
 }
 
+/* The first group of @set from *@index on, or NULL. */
+static inline struct pmc_group *pmc_set_next(const struct pmc_set *set, unsigned int *index)
+{
+	struct pmc_group *group = NULL;
+
+	while (!group && *index < set->nmembers)
+		group = pmc_dereference(set->members[(*index)++].group);
+	return group;
+}
+
 /* count.c */
 void pmc_group_sum(const struct pmc_group *group, unsigned int first, unsigned int n, u64 *values);
 void pmc_group_call(struct pmc_group *group, smp_call_func_t func);
@@ -607,7 +613,9 @@ void pmc_set_forget_targets(void);
 static inline const struct pmc_plan *pmc_set_plan(const struct pmc_set *set, unsigned int cpu,
 						  int type)
 {
-	return pmc_dereference(set->cpu_plans[cpu]) ?: pmc_dereference(set->type_plans[max(type, 0)]);
+	const struct pmc_plan *own = pmc_dereference(set->cpu_plans[cpu]);
+
+	return own ?: pmc_dereference(set->type_plans[max(type, 0)]);
 }
 
 /* target.c */

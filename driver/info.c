@@ -10,9 +10,7 @@ int pmc_op_version(struct pmc_owner *owner, union pmc_args *args)
 
 static void describe_classes(struct pmc_op_getcpuinfo *op)
 {
-	for (struct pmc_class_desc *const *p = pmc_classes; *p; p++) {
-		const struct pmc_class_desc *class = *p;
-
+	pmc_for_each_class(class) {
 		if (!class->rows)
 			continue;
 		/* Subclasses follow their class. */

@@ -103,8 +103,11 @@ static noinline int dispatch(unsigned int request, struct pmc_owner *owner, void
 	op = &ops[array_index_nospec(nr, ARRAY_SIZE(ops))];
 	if (!op->handler)
 		return -ENOTTY;
-	ret = get_user(size, (u32 __user *)arg) ?: pmc_check_element_size(size, op->min_size) ?:
-		      copy_struct_from_user(&args, op->size, arg, size);
+	if (get_user(size, (u32 __user *)arg))
+		return -EFAULT;
+	ret = pmc_check_element_size(size, op->min_size);
+	if (!ret)
+		ret = copy_struct_from_user(&args, op->size, arg, size);
 	if (ret)
 		return ret;
 

@@ -149,7 +149,7 @@ static int flush(struct pmc_log *log)
 {
 	int err = pmc_mappings_flush(log);
 
-	return pmc_ring_report_lost(log, false) ? err : err ?: -EAGAIN;
+	return pmc_ring_report_lost(log, false) ? err : -EAGAIN;
 }
 
 int pmc_op_flushlog(struct pmc_owner *owner, union pmc_args *args)

@@ -91,10 +91,12 @@ static int become_reader(struct pmc_group *group)
 static int prepare(struct pmc_group *group)
 {
 	struct pmc_why why = {};
+	int err;
 
 	if (!group->core_only || group->cpu != PMC_CPU_ANY || group->flags & ~PAGE_FLAGS)
 		return -EINVAL;
-	return pmc_attach_caller(group, &why) ?: group->page ? 0 : make_page(group);
+	err = pmc_attach_caller(group, &why);
+	return err || group->page ? err : make_page(group);
 }
 
 int pmc_op_getpage(struct pmc_owner *owner, union pmc_args *args)

@@ -9,6 +9,7 @@
 /* How long the hooks and the PMU are kept for the next user. */
 #define LINGER (HZ / 2)
 
+/* driver.h says what it covers. */
 DEFINE_MUTEX(pmc_mutex);
 
 /* Written under pmc_mutex; also read under RCU. */

@@ -22,7 +22,7 @@ const u32 pmc_extra_msrs[PMC_NR_EXTRAS] = {
 	[PMC_EXTRA_FRONTEND] = MSR_PEBS_FRONTEND,
 };
 
-struct pmc_class_desc *const pmc_classes[] = {
+const struct pmc_class_desc *const pmc_classes[] = {
 	&pmc_class_iap, &pmc_class_iaf, &pmc_class_k8,	&pmc_class_l3,	 &pmc_class_df,
 	&pmc_class_ucp, &pmc_class_ucf, &pmc_class_tsc, &pmc_class_soft, NULL
 };

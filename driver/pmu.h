@@ -196,9 +196,12 @@ extern struct pmc_pmu pmc_pmu;
 extern const u32 pmc_extra_msrs[PMC_NR_EXTRAS];
 
 /* In the order of GETPMCINFO's rows, and ending in NULL. */
-extern struct pmc_class_desc *const pmc_classes[];
+extern const struct pmc_class_desc *const pmc_classes[];
 extern struct pmc_class_desc pmc_class_iap, pmc_class_iaf, pmc_class_k8, pmc_class_l3, pmc_class_df,
 	pmc_class_ucp, pmc_class_ucf, pmc_class_tsc, pmc_class_soft;
+
+#define pmc_for_each_class(desc) \
+	for (const struct pmc_class_desc *const *next__ = pmc_classes, *desc; ((desc) = *next__++);)
 
 /* pmu.c */
 void pmc_pmu_probe(void);

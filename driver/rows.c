@@ -103,7 +103,7 @@ static void claim_row(struct claims *c, struct pmc_seat *seat)
 /* A pair is no matching problem, so try each choice of even rows for the pairs. */
 static bool match_rows(struct matching *m, const struct claims *c, u32 usable)
 {
-	u32 all = BIT(c->n) - 1, starts = 0, candidates = usable & usable >> 1 & EVEN_ROWS;
+	u32 all = BIT(c->n) - 1, starts = 0, candidates = usable & (usable >> 1) & EVEN_ROWS;
 	unsigned int npairs = 0;
 
 	for (unsigned int i = 0; i < c->n; i++)

@@ -194,9 +194,9 @@ static __always_inline void take_sample(struct pmc_armed_row *armed, struct pt_r
 /* Returns the rows that had overflowed. The top bit tells, and is cheaper than the status. */
 static __always_inline u32 serve_overflows(struct pmc_cpu *cpu, struct pt_regs *regs, u64 now)
 {
-	u32 served = 0;
+	u32 rows = READ_ONCE(cpu->sampling.armed), served = 0;
 
-	pmc_for_each_bit(row, READ_ONCE(cpu->sampling.armed)) {
+	pmc_for_each_bit(row, rows) {
 		struct pmc_armed_row *armed = &cpu->sampling.rows[row];
 		const struct pmc_row *hw = &pmc_pmu.rows[row];
 		u64 value = pmc_rdpmc(hw);

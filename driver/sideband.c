@@ -9,7 +9,7 @@ void pmc_sideband_count_system(struct pmc_owner *owner, int step)
 {
 	lockdep_assert_held(&pmc_mutex);
 	WRITE_ONCE(owner->nsystem_samplers, owner->nsystem_samplers + step);
-	/* A reader that stands on a node which is added again sees others twice, but misses none. */
+	/* A reader on a node that is added again sees others twice, but misses none. */
 	if (!owner->nsystem_samplers)
 		hlist_del_rcu(&owner->system_node);
 	else if (owner->nsystem_samplers == 1 && step > 0)

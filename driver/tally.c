@@ -384,8 +384,9 @@ int pmc_op_readtasks(struct pmc_owner *owner, union pmc_args *args)
 
 	if (op->flags & ~PMC_READTASKS_REAP)
 		return -EOPNOTSUPP;
-	err = PTR_ERR_OR_ZERO(group) ?:
-		      pmc_check_element_size(op->task_size, sizeof(struct pmc_task_count));
+	if (IS_ERR(group))
+		return PTR_ERR(group);
+	err = pmc_check_element_size(op->task_size, sizeof(struct pmc_task_count));
 	if (err)
 		return err;
 	if (!(group->flags & PMC_F_TALLIED) || group->drops_tallies)

@@ -112,7 +112,7 @@ static struct pmc_target *get_records(struct task_struct *task, bool thread)
 			new_thread = NULL;
 		}
 		raw_spin_unlock_irq(&pmc_target_lock);
-		/* The exit hook sees the records, or we see from here on that the task is exiting. */
+		/* The exit hook sees the records, or we see that the task is exiting. */
 		smp_mb();
 	}
 	kfree(new_process);

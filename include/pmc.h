@@ -79,19 +79,19 @@ int pmc_allocate_sampling(const struct pmc_event_config *events, const char *con
 			  uint32_t stack_size, pmc_id_t *ids);
 
 /* A read that another thread has under way either succeeds or fails; it does not fault. */
-int pmc_release(pmc_id_t leader);
+int pmc_release(pmc_id_t id);
 
 /*
- * Counting
+ * Counting. A function that acts on a whole group takes the id of its leader.
  */
 
 /* @pid is a process, or a thread under PMC_F_THREAD. Zero is the caller. */
-int pmc_attach(pmc_id_t leader, pid_t pid);
-int pmc_detach(pmc_id_t leader, pid_t pid);
+int pmc_attach(pmc_id_t id, pid_t pid);
+int pmc_detach(pmc_id_t id, pid_t pid);
 
 /* A task-mode group that was never attached counts the caller. */
-int pmc_start(pmc_id_t leader);
-int pmc_stop(pmc_id_t leader);
+int pmc_start(pmc_id_t id);
+int pmc_stop(pmc_id_t id);
 
 /*
  * These fail on a count that is spoiled (EIO) or estimated (EDOM). They use
@@ -100,7 +100,7 @@ int pmc_stop(pmc_id_t leader);
  * read of the running group sets that up, outside the count; so does pmc_reader().
  */
 int pmc_read(pmc_id_t id, pmc_value_t *value);
-int pmc_read_many(pmc_id_t leader, pmc_value_t *values, int n);
+int pmc_read_many(pmc_id_t id, pmc_value_t *values, int n);
 
 /* These three need a stopped PMC. pmc_set() sets a sampling PMC's period, not its count. */
 int pmc_write(pmc_id_t id, pmc_value_t value);
@@ -116,13 +116,13 @@ struct pmc_reading {
 };
 
 /* Succeeds on an estimated or spoiled count too, and says so in @reading. */
-int pmc_read_full(pmc_id_t leader, struct pmc_reading *reading);
+int pmc_read_full(pmc_id_t id, struct pmc_reading *reading);
 
 /*
  * Reads a PMC_F_PER_THREAD or PMC_F_PER_PROCESS group task by task. @flags are
  * PMC_READTASKS_*. The caller frees *@tasks. Fails on a spoiled count.
  */
-int pmc_read_tasks(pmc_id_t leader, uint32_t flags, struct pmc_task_count **tasks, int *n);
+int pmc_read_tasks(pmc_id_t id, uint32_t flags, struct pmc_task_count **tasks, int *n);
 
 /*
  * The log
@@ -195,7 +195,9 @@ struct pmc_cpuinfo {
 
 struct pmc_pmcinfo {
 	int32_t pm_cpu;
-	__extension__ struct pmc_info pm_pmcs[]; /* pmc_npmc() of them */
+
+	/* pmc_npmc() of them. */
+	__extension__ struct pmc_info pm_pmcs[];
 };
 
 /* pmc(3) says what each of these counts. */
@@ -257,7 +259,7 @@ struct pmc_reader {
  * The calling thread's reader for a group that counts only this thread, or its
  * single-threaded process. It lasts until the group is released. NULL on error.
  */
-const struct pmc_reader *pmc_reader(pmc_id_t leader);
+const struct pmc_reader *pmc_reader(pmc_id_t id);
 
 static inline const void *pmc_thread_pointer_(void)
 {

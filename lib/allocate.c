@@ -18,7 +18,7 @@ static void free_slots(struct libpmc_slot *leader)
 	struct libpmc_slot *next;
 
 	for (struct libpmc_slot *slot = leader; slot; slot = next) {
-		next = slot->next ? &libpmc.slots[slot->next] : NULL;
+		next = libpmc_next_member(slot);
 		*slot = (struct libpmc_slot){ .next = libpmc.free_slots };
 		libpmc.free_slots = slot - libpmc.slots;
 	}

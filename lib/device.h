@@ -137,9 +137,13 @@ static inline struct libpmc_slot *libpmc_leader(pmc_id_t id)
 	return NULL;
 }
 
-#define libpmc_for_each_member(slot, leader)                \
-	for (struct libpmc_slot *slot = (leader); slot;     \
-	     slot = slot->next ? &libpmc.slots[slot->next] : NULL)
+static inline struct libpmc_slot *libpmc_next_member(const struct libpmc_slot *slot)
+{
+	return slot->next ? &libpmc.slots[slot->next] : NULL;
+}
+
+#define libpmc_for_each_member(slot, leader) \
+	for (struct libpmc_slot *(slot) = (leader); (slot); (slot) = libpmc_next_member(slot))
 
 int libpmc_own_copy(int fd);
 

@@ -19,7 +19,8 @@ static const char *cause(int error)
 {
 	switch (error) {
 	case EIO:
-		return "the count is spoiled: it was evicted, another program wrote the registers, or a task could not be followed; measure again";
+		return "the count is spoiled: it was evicted, another program wrote the registers, "
+		       "or a task could not be followed; measure again";
 	case EDOM:
 		return "it took turns with other events, so it is an estimate; use pmc_read_full()";
 	case ECANCELED:
@@ -35,7 +36,8 @@ static const char *cause(int error)
 	case ENODATA:
 		return "it samples or logs, so call pmc_configure_logfile() first";
 	case EDQUOT:
-		return "that takes more kernel memory than a user may have; use fewer PMCs or smaller rings, or raise `ulimit -l`";
+		return "that takes more kernel memory than a user may have; "
+		       "use fewer PMCs or smaller rings, or raise `ulimit -l`";
 	case EACCES:
 		return "RDPMC is turned off; write 1 to /sys/bus/event_source/devices/cpu/rdpmc";
 	default:
@@ -62,7 +64,8 @@ int libpmc_refused(int error, uint32_t reason, uint32_t culprits, const char *co
 				   length ? ", " : "", names[__builtin_ctz(left)]);
 
 	if (error == -ENOSPC && !reason)
-		why = "too few of this CPU's usable counters can count them; count fewer at once, or let them take turns";
+		why = "too few of this CPU's usable counters can count them; "
+		      "count fewer at once, or let them take turns";
 	else if (error == -EOPNOTSUPP && culprits)
 		why = "that mode or flag does not suit it; only the cores' own counters can sample";
 	else if (error == -ENODEV && !reason)

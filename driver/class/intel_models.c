@@ -5,6 +5,7 @@
  */
 #include "intel.h"
 
+/* clang-format off */
 #define EVENTS(first, last, rows)	{ first, last, 0, 0, rows }
 #define EVENT(event, rows)		{ event, event, 0, 0, rows }
 #define UMASK(event, umask, rows)	{ event, event, umask, 0xff, rows }
@@ -72,48 +73,118 @@ static const struct pmc_intel_rule lioncove_rules[] = {
 	UMASK(0xe0, 0x00, 0xf), {}
 };
 
-#define EXTRAS(...)		((const struct pmc_intel_extra[]){ __VA_ARGS__, {} })
 #define OFFCORE0(code, valid)	{ code, PMC_EXTRA_OFFCORE0, valid }
 #define OFFCORE1(code, valid)	{ code, PMC_EXTRA_OFFCORE1, valid }
 #define FRONTEND(code, valid)	{ code, PMC_EXTRA_FRONTEND, valid }
-#define CORE_OFFCORE(valid)	OFFCORE0(0x01b7, valid), OFFCORE1(0x01bb, valid)
-#define COVE_OFFCORE(valid)	OFFCORE0(0x012a, valid), OFFCORE1(0x012b, valid)
-#define ATOM_OFFCORE(first, second) OFFCORE0(0x01b7, first), OFFCORE1(0x02b7, second)
-
-#define MODEL(name, ...)	static const struct pmc_intel_model name = { __VA_ARGS__ }
 
 static const struct pmc_intel_extra no_extras[] = { {} };
+
+static const struct pmc_intel_extra nehalem_extras[] = {
+	OFFCORE0(0x01b7, 0xffff),
+	{}
+};
+
+static const struct pmc_intel_extra westmere_extras[] = {
+	OFFCORE0(0x01b7, 0xffff), OFFCORE1(0x01bb, 0xffff),
+	{}
+};
+
+static const struct pmc_intel_extra client_extras[] = {
+	OFFCORE0(0x01b7, 0x3f807f8fff), OFFCORE1(0x01bb, 0x3f807f8fff),
+	{}
+};
+
+static const struct pmc_intel_extra server_extras[] = {
+	OFFCORE0(0x01b7, 0x3fffff8fff), OFFCORE1(0x01bb, 0x3fffff8fff),
+	{}
+};
+
+static const struct pmc_intel_extra skylake_extras[] = {
+	OFFCORE0(0x01b7, 0x3fffff8fff), OFFCORE1(0x01bb, 0x3fffff8fff),
+	FRONTEND(0x01c6, 0x7fff17),
+	{}
+};
+
+static const struct pmc_intel_extra icelake_extras[] = {
+	OFFCORE0(0x01b7, 0x3fffffbfff), OFFCORE1(0x01bb, 0x3fffffbfff),
+	FRONTEND(0x01c6, 0x7fff17),
+	{}
+};
+
+static const struct pmc_intel_extra goldencove_extras[] = {
+	OFFCORE0(0x012a, 0x3fffffffff), OFFCORE1(0x012b, 0x3fffffffff),
+	FRONTEND(0x01c6, 0x7fff1f), FRONTEND(0x40ad, 0x7), FRONTEND(0x04c2, 0x8),
+	{}
+};
+
+static const struct pmc_intel_extra redwoodcove_extras[] = {
+	OFFCORE0(0x012a, 0x3fffffffff), OFFCORE1(0x012b, 0x3fffffffff),
+	FRONTEND(0x02c6, 0x9), FRONTEND(0x03c6, 0x7fff1f),
+	FRONTEND(0x40ad, 0x7), FRONTEND(0x04c2, 0x8),
+	{}
+};
+
+static const struct pmc_intel_extra lioncove_extras[] = {
+	OFFCORE0(0x012a, 0xfffffffffff), OFFCORE1(0x012b, 0xfffffffffff),
+	FRONTEND(0x02c6, 0x9), FRONTEND(0x03c6, 0x7fff1f),
+	FRONTEND(0x40ad, 0xf), FRONTEND(0x04c2, 0x8),
+	{}
+};
+
+static const struct pmc_intel_extra silvermont_extras[] = {
+	OFFCORE0(0x01b7, 0x768005ffff), OFFCORE1(0x02b7, 0x368005ffff),
+	{}
+};
+
+static const struct pmc_intel_extra knights_extras[] = {
+	OFFCORE0(0x01b7, 0x799ffbb6e7), OFFCORE1(0x02b7, 0x399ffbffe7),
+	{}
+};
+
+static const struct pmc_intel_extra goldmont_extras[] = {
+	OFFCORE0(0x01b7, 0x760005ffbf), OFFCORE1(0x02b7, 0x360005ffbf),
+	{}
+};
+
+static const struct pmc_intel_extra tremont_extras[] = {
+	OFFCORE0(0x01b7, 0x800ff0ffffff9fff), OFFCORE1(0x02b7, 0xff0ffffff9fff),
+	{}
+};
+
+static const struct pmc_intel_extra gracemont_extras[] = {
+	OFFCORE0(0x01b7, 0x3fffffffff), OFFCORE1(0x02b7, 0x3fffffffff),
+	{}
+};
+
+static const struct pmc_intel_extra crestmont_extras[] = {
+	OFFCORE0(0x01b7, 0x800ff3ffffffffff), OFFCORE1(0x02b7, 0xff3ffffffffff),
+	{}
+};
+
+#define MODEL(name, ...)	static const struct pmc_intel_model name = { __VA_ARGS__ }
 
 MODEL(architectural, no_rules, no_extras);
 MODEL(core, core_rules, no_extras, PMC_QUIRK_ONE_ENABLE | PMC_QUIRK_BUS_EVENTS);
 MODEL(core2, core2_rules, no_extras, PMC_QUIRK_BUS_EVENTS);
+MODEL(nehalem, nehalem_rules, nehalem_extras, PMC_QUIRK_RESET | PMC_QUIRK_SHARED_OFFCORE);
+MODEL(westmere, westmere_rules, westmere_extras, PMC_QUIRK_RESET | PMC_QUIRK_SHARED_OFFCORE);
+MODEL(sandybridge, sandybridge_rules, client_extras, PMC_QUIRK_SMT_LEAK);
+MODEL(sandybridge_x, sandybridge_rules, server_extras, PMC_QUIRK_SMT_LEAK);
+MODEL(ivybridge, ivybridge_rules, client_extras, PMC_QUIRK_SMT_LEAK);
+MODEL(haswell, ivybridge_rules, server_extras, PMC_QUIRK_SMT_LEAK);
+MODEL(broadwell, ivybridge_rules, server_extras);
+MODEL(skylake, skylake_rules, skylake_extras);
+MODEL(icelake, icelake_rules, icelake_extras);
+MODEL(goldencove, goldencove_rules, goldencove_extras);
+MODEL(redwoodcove, goldencove_rules, redwoodcove_extras);
+MODEL(lioncove, lioncove_rules, lioncove_extras);
 MODEL(bonnell, no_rules, no_extras, PMC_QUIRK_BUS_EVENTS);
-MODEL(nehalem, nehalem_rules, EXTRAS(OFFCORE0(0x01b7, 0xffff)),
-      PMC_QUIRK_RESET | PMC_QUIRK_SHARED_OFFCORE);
-MODEL(westmere, westmere_rules, EXTRAS(CORE_OFFCORE(0xffff)),
-      PMC_QUIRK_RESET | PMC_QUIRK_SHARED_OFFCORE);
-MODEL(sandybridge, sandybridge_rules, EXTRAS(CORE_OFFCORE(0x3f807f8fff)), PMC_QUIRK_SMT_LEAK);
-MODEL(sandybridge_x, sandybridge_rules, EXTRAS(CORE_OFFCORE(0x3fffff8fff)), PMC_QUIRK_SMT_LEAK);
-MODEL(ivybridge, ivybridge_rules, EXTRAS(CORE_OFFCORE(0x3f807f8fff)), PMC_QUIRK_SMT_LEAK);
-MODEL(haswell, ivybridge_rules, EXTRAS(CORE_OFFCORE(0x3fffff8fff)), PMC_QUIRK_SMT_LEAK);
-MODEL(broadwell, ivybridge_rules, EXTRAS(CORE_OFFCORE(0x3fffff8fff)));
-MODEL(skylake, skylake_rules, EXTRAS(CORE_OFFCORE(0x3fffff8fff), FRONTEND(0x01c6, 0x7fff17)));
-MODEL(icelake, icelake_rules, EXTRAS(CORE_OFFCORE(0x3fffffbfff), FRONTEND(0x01c6, 0x7fff17)));
-MODEL(goldencove, goldencove_rules,
-      EXTRAS(COVE_OFFCORE(0x3fffffffff), FRONTEND(0x01c6, 0x7fff1f), FRONTEND(0x40ad, 0x7),
-	     FRONTEND(0x04c2, 0x8)));
-MODEL(redwoodcove, goldencove_rules,
-      EXTRAS(COVE_OFFCORE(0x3fffffffff), FRONTEND(0x02c6, 0x9), FRONTEND(0x03c6, 0x7fff1f),
-	     FRONTEND(0x40ad, 0x7), FRONTEND(0x04c2, 0x8)));
-MODEL(lioncove, lioncove_rules,
-      EXTRAS(COVE_OFFCORE(0xfffffffffff), FRONTEND(0x02c6, 0x9), FRONTEND(0x03c6, 0x7fff1f),
-	     FRONTEND(0x40ad, 0xf), FRONTEND(0x04c2, 0x8)));
-MODEL(silvermont, no_rules, EXTRAS(ATOM_OFFCORE(0x768005ffff, 0x368005ffff)));
-MODEL(knights, no_rules, EXTRAS(ATOM_OFFCORE(0x799ffbb6e7, 0x399ffbffe7)));
-MODEL(goldmont, no_rules, EXTRAS(ATOM_OFFCORE(0x760005ffbf, 0x360005ffbf)));
-MODEL(tremont, no_rules, EXTRAS(ATOM_OFFCORE(0x800ff0ffffff9fff, 0xff0ffffff9fff)));
-MODEL(gracemont, no_rules, EXTRAS(ATOM_OFFCORE(0x3fffffffff, 0x3fffffffff)));
-MODEL(crestmont, no_rules, EXTRAS(ATOM_OFFCORE(0x800ff3ffffffffff, 0xff3ffffffffff)));
+MODEL(silvermont, no_rules, silvermont_extras);
+MODEL(knights, no_rules, knights_extras);
+MODEL(goldmont, no_rules, goldmont_extras);
+MODEL(tremont, no_rules, tremont_extras);
+MODEL(gracemont, no_rules, gracemont_extras);
+MODEL(crestmont, no_rules, crestmont_extras);
 
 /* Family 6, by model number. */
 static const struct {
@@ -142,6 +213,8 @@ static const struct {
 	{ &gracemont, NULL, { 0xbe } },
 	{ &crestmont, NULL, { 0xaf, 0xb6 } },
 };
+
+/* clang-format on */
 
 const struct pmc_intel_model *pmc_intel_model(u32 core_id)
 {

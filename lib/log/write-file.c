@@ -115,7 +115,7 @@ void libpmc_put_record(FILE *out, struct perf_event_header *head, const char *na
 		fwrite(trailer, sizeof(*trailer), 1, out);
 }
 
-/* In one write, so that the header and the attrs never disagree. It is tried even after an error. */
+/* In one write, so that the header and the attrs never disagree; even after an error. */
 static void put_header(struct log_output *output, uint64_t regs, uint64_t features)
 {
 	unsigned int n = output->events_written + 1;

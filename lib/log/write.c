@@ -92,7 +92,7 @@ static int open_log(int fd, uint32_t ring_size)
 
 	if (logging->writer)
 		return libpmc_fail(EBUSY, "there is a log already; close it first");
-	writer = calloc(1, sizeof(*writer) + libpmc.machine.out_ncpu * sizeof(*writer->rings));
+	writer = calloc(1, sizeof(*writer) + libpmc.machine.out_ncpu * sizeof(void *));
 	if (!writer)
 		return libpmc_op_failed(-ENOMEM, "open the log", NULL);
 	writer->config = (struct pmc_op_configurelog){ .size = sizeof(writer->config),

@@ -117,7 +117,7 @@ void libpmc_log_lock(void);
 void libpmc_log_unlock(void);
 
 /* write-thread.c */
-void *libpmc_run_writer(void *writer);
+void *libpmc_run_writer(void *arg);
 void libpmc_unmap_rings(struct log_writer *writer);
 
 /* write-events.c */
