@@ -12,7 +12,7 @@ order() {
 	local answer
 
 	echo "$1" >&"$ctl"
-	IFS= read -r -t 60 -d '' -u "$ack" answer
+	IFS= read -r -t 60 -d '' -u "$ack" answer || fail_case "no answer to $1"
 	expect_equal $'ack\n' "$answer"
 }
 
