@@ -53,6 +53,9 @@ function verdict(job, target, wrmsr_target,    missed) {
 		return "skipped: " skipped[job]
 	if (!has("pmc", "mean") || (target !~ /i$/ && !has("perf", "mean")))
 		return "**FAILED**"
+	# A run that was free for perf_event did not hold the operation.
+	if (target ~ /[0-9]$/ && has("perf", "best") && figure["perf", row, "best"] <= 0)
+		return "**FAILED**"
 	if (misses("best", target))
 		missed = missed ", best"
 	if (misses("mean", target))

@@ -10,6 +10,8 @@
 
 /* Real hardware is so much faster that perf would throttle the lab's period. */
 #define PERIOD (native ? 400000 : 20000)
+/* An NMI that comes late, as on AMD, lengthens its period by up to this. */
+#define SKID 400
 #define DEPTH 12
 #define RECORDING "true.data"
 /* Enough to fill half a ring, so that the writer thread has its share. */
@@ -20,7 +22,7 @@ static __attribute__((noinline)) void descend(int depth)
 	if (depth)
 		descend(depth - 1);
 	else
-		spin(PERIOD / 2);
+		spin((PERIOD + SKID) / 2);
 	/* No tail call. */
 	__asm__ volatile("");
 }
