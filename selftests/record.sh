@@ -33,6 +33,8 @@ perf_sees_the_same_shares_and_stacks() {
 
 perf_unwinds_the_same_stacks() {
 	record -e instructions:u -c 400009 --call-graph dwarf -- ./split 1
+	# Mappings from before the exec mislead perf whenever they happen to lie lower.
+	expect_equal 0 "$(grep -ca "$scratch/pmcctl" pmc.data)"
 	expect_stacks_as_in_perf ';main;one_round;'
 	expect_match 'split;_start;[^ ]*;main;one_round;three_quarters [0-9]+' "$stdout"
 }

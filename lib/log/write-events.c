@@ -106,6 +106,25 @@ static void describe_kernel(struct log_output *output)
 	}
 }
 
+static size_t count_targets(pmc_id_t leader)
+{
+	size_t n = 0;
+
+	for (size_t i = 0; i < logging->ntargets; i++)
+		n += logging->targets[i].leader == leader;
+	return n;
+}
+
+/*
+ * No sample can fall in the mappings of such a task, and they do harm: perf keeps them
+ * past the exec, and unwinds a library by the lowest address at which it has seen it.
+ */
+static bool only_waits_for_exec(const struct log_target *target)
+{
+	return (target->flags & (PMC_F_START_ON_EXEC | PMC_F_DESCENDANTS)) == PMC_F_START_ON_EXEC &&
+	       count_targets(target->leader) == 1 && libpmc_is_before_exec(target->pid);
+}
+
 static void describe_target(struct log_output *output, const struct log_target *target)
 {
 	if (output->has_all_tasks)
@@ -113,7 +132,7 @@ static void describe_target(struct log_output *output, const struct log_target *
 	output->has_all_tasks = target->pid < 0;
 	if (output->has_all_tasks)
 		libpmc_describe_all_tasks(output->backlog);
-	else
+	else if (!only_waits_for_exec(target))
 		libpmc_describe_task(output->backlog, target->pid, target->flags & PMC_F_DESCENDANTS);
 }
 
@@ -129,13 +148,20 @@ void libpmc_log_add_target(pmc_id_t leader, pid_t pid, uint32_t flags)
 {
 	struct log_target target = { leader, pid, flags }, *targets;
 
-	if (logging->output)
-		describe_target(logging->output, &target);
 	/* Without memory, only a later log goes without this task's names. */
 	targets = reallocarray(logging->targets, logging->ntargets + 1, sizeof(*targets));
 	if (targets) {
 		targets[logging->ntargets++] = target;
 		logging->targets = targets;
+	}
+	if (!logging->output)
+		return;
+	describe_target(logging->output, &target);
+	/* The first may have been left out, but now another's exec can start the group. */
+	if (targets && flags & PMC_F_START_ON_EXEC && count_targets(leader) == 2) {
+		while (targets->leader != leader)
+			targets++;
+		describe_target(logging->output, targets);
 	}
 }
 

@@ -16,6 +16,9 @@
 /* Above it come the modules, on x86-64. */
 #define KERNEL_IMAGE_END 0xffffffffc0000000ULL
 
+/* PF_FORKNOEXEC, among the flags in /proc/PID/stat. */
+#define TASK_HAS_NOT_EXECUTED 0x40
+
 /* The path has to follow the record for libpmc_add_build_id(). */
 union mapping {
 	struct log_mmap2 record;
@@ -182,6 +185,21 @@ void libpmc_describe_task(FILE *out, pid_t pid, bool descendants)
 		continue;
 	fclose(status);
 	describe_process(out, pid, descendants);
+}
+
+bool libpmc_is_before_exec(pid_t pid)
+{
+	FILE *stat = open_file("/proc/%d/stat", pid);
+	const char *name_end;
+	char text[256] = "";
+	unsigned int flags;
+
+	if (!stat)
+		return false;
+	name_end = fread(text, 1, sizeof(text) - 1, stat) ? strrchr(text, ')') : NULL;
+	fclose(stat);
+	return name_end && sscanf(name_end, ") %*c %*d %*d %*d %*d %*d %u", &flags) == 1 &&
+	       flags & TASK_HAS_NOT_EXECUTED;
 }
 
 void libpmc_describe_all_tasks(FILE *out)

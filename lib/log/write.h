@@ -143,6 +143,7 @@ void libpmc_output_close(struct log_output *output);
 void libpmc_describe_task(FILE *out, pid_t pid, bool descendants);
 void libpmc_describe_all_tasks(FILE *out);
 void libpmc_describe_kernel(FILE *out);
+bool libpmc_is_before_exec(pid_t pid);
 
 /* write-build-id.c */
 void libpmc_add_build_id(struct log_mmap2 *record, uint64_t mapped_at);
