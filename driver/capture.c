@@ -2,6 +2,7 @@
 /* Writing a sample, in the NMI. Nothing can come in between, so it is built in the ring. */
 #include "log.h"
 
+#include <asm/cpu_entry_area.h>
 #include <asm/unwind.h>
 
 #define PLAIN_FIELDS \
@@ -56,9 +57,22 @@ int pmc_capture_configure(struct pmc_group *group, u32 fields, u32 stack_size)
 	return 0;
 }
 
-static bool has_user_state(void)
+/*
+ * On i386, an NMI that finds the CPU on the entry stack runs on top of the task's saved
+ * registers. They hold kernel data from then until the entry code has copied new ones.
+ */
+static bool is_between_stacks(struct pt_regs *regs)
 {
-	return current->mm && !(current->flags & (PF_KTHREAD | PF_IO_WORKER));
+	return IS_ENABLED(CONFIG_X86_32) && !user_mode(regs) &&
+	       (regs->sp == (unsigned long)task_pt_regs(current) ||
+		regs->sp - (unsigned long)cpu_entry_stack(smp_processor_id()) <=
+			sizeof(struct entry_stack));
+}
+
+static bool has_user_state(struct pt_regs *regs)
+{
+	return current->mm && !(current->flags & (PF_KTHREAD | PF_IO_WORKER)) &&
+	       !is_between_stacks(regs);
 }
 
 /* NULL if there are none, or if the entry code is still saving them among its own values. */
@@ -68,15 +82,15 @@ static struct pt_regs *user_registers(struct pt_regs *regs)
 
 	if (user_mode(regs))
 		return regs;
-	if (!has_user_state() || regs->sp - (unsigned long)saved - 1 < sizeof(*saved))
+	if (!has_user_state(regs) || regs->sp - (unsigned long)saved - 1 < sizeof(*saved))
 		return NULL;
 	return user_mode(saved) ? saved : NULL;
 }
 
 /* Where the task entered the kernel. That slot never holds anything else. */
-static unsigned long last_user_ip(void)
+static unsigned long last_user_ip(struct pt_regs *regs)
 {
-	unsigned long ip = has_user_state() ? task_pt_regs(current)->ip : 0;
+	unsigned long ip = has_user_state(regs) ? task_pt_regs(current)->ip : 0;
 
 	return ip < TASK_SIZE_MAX ? ip : 0;
 }
@@ -146,9 +160,9 @@ static u64 *put_callchain(u64 *count, struct pt_regs *regs, bool in_kernel, bool
 		*to++ = PERF_CONTEXT_KERNEL;
 		to = walk_kernel(to, ++end, regs);
 	}
-	if (with_user && to < end && (user || has_user_state())) {
+	if (with_user && to < end && (user || has_user_state(regs))) {
 		*to++ = PERF_CONTEXT_USER;
-		*to++ = user ? user->ip : last_user_ip();
+		*to++ = user ? user->ip : last_user_ip(regs);
 		if (user)
 			to = walk_user(to, ++end, user, user == regs);
 	}
@@ -226,7 +240,7 @@ static __always_inline u32 put_sample(u64 *start, const struct pmc_log *log,
 
 	*to++ = row->pmc->log_id;
 	if (fields & PERF_SAMPLE_IP)
-		*to++ = in_kernel || user_mode(regs) ? regs->ip : last_user_ip();
+		*to++ = in_kernel || user_mode(regs) ? regs->ip : last_user_ip(regs);
 	if (fields & PERF_SAMPLE_TID)
 		*to++ = pmc_log_pid(log, task, PIDTYPE_TGID) |
 			(u64)pmc_log_pid(log, task, PIDTYPE_PID) << 32;
