@@ -117,26 +117,43 @@ TEST_F(mincount, bounds_a_frequency)
 	EXPECT_EQ(5 * WORK_UNIT, sample_work(id, 22).least_period);
 }
 
+static uint64_t throttles(void)
+{
+	struct pmc_driverstats stats;
+
+	LIB(pmc_get_driver_stats(&stats));
+	return stats.pm_throttles;
+}
+
+/* The work is not fixed, as a busy host spaces an emulator's NMIs out and throttling is rare. */
 TEST_F(mincount, of_one_is_throttled_and_the_count_stays_exact)
 {
-	struct pmc_driverstats before, after;
+	const uint64_t turns = 20000, enough = throttles() + 3;
 	struct pmc_log_totals totals;
 	struct log_sums sums;
+	uint64_t done = 0;
 	pmc_id_t id;
+	int log;
 
 	write_setting(MINCOUNT_SETTING, 1);
 	id = ask_for(1);
 	EXPECT_EQ(1, period_of(id));
-	LIB(pmc_get_driver_stats(&before));
-	sums = sample_work(id, 10);
-	LIB(pmc_get_driver_stats(&after));
+	log = log_begin();
+	LIB(pmc_start(id));
+	do {
+		spin(turns);
+		done += 2 * turns;
+	} while (throttles() < enough);
+	LIB(pmc_stop(id));
+	LIB(pmc_close_logfile());
 	LIB(pmc_log_totals(&totals));
 
+	sums = log_sums(log, id);
 	EXPECT_LT(0, sums.throttles);
 	EXPECT_EQ(sums.throttles, totals.throttles);
-	EXPECT_LT(before.pm_throttles, after.pm_throttles);
 	/* Silicon counts each interrupt as an instruction. */
-	EXPECT_BETWEEN(least_work(10), most_work(10) + sums.samples, count_of(id));
+	EXPECT_BETWEEN(least_count(done), done + done / 10 + (in_lab() ? 0 : sums.samples),
+		       count_of(id));
 }
 
 /* A busy host takes time from a guest that has no events to show for it, hence the low bound. */
