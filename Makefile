@@ -63,6 +63,7 @@ module:
 programs: all
 include $(wildcard */Makefile.inc */*/Makefile.inc */*/*/Makefile.inc)
 
+test: ALL :=
 test-all: ALL := --all
 test test-all:
 	scripts/setup $(ALL)

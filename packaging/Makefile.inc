@@ -6,6 +6,11 @@ SYSTEMDIR ?= $(if $(filter /usr,$(PREFIX)),/usr/lib,/etc)
 DKMSDIR := /usr/src/pmc-$(VERSION)
 MANDIR ?= $(PREFIX)/share/man
 
+# Each word would be taken for a path of its own, by `rm` too.
+ifneq ($(word 2,x$(DESTDIR)$(PREFIX)$(LIBDIR)$(MANDIR)$(SYSTEMDIR)x),)
+$(error DESTDIR, PREFIX and the other installation folders cannot contain spaces)
+endif
+
 LIBRARY := $(SONAME).$(VERSION)
 MODULE_SOURCES := Kbuild VERSION include/uapi/linux/pmc.h driver/features.sh \
 	$(wildcard driver/*.[ch] driver/*/*.[ch])

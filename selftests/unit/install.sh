@@ -68,8 +68,13 @@ uninstall_leaves_only_what_is_not_ours() {
 		diff - <(printf '%s\n' ./opt/pmc ./opt/pmc/include/linux/other.h)
 }
 
+a_space_in_a_folder_is_refused() {
+	run_make -n uninstall DESTDIR="$dest/a b" 2>&1 | grep 'cannot contain spaces'
+}
+
 for name in installs_each_part every_part_has_the_one_version pkg_config_names_the_prefix \
-	the_library_exports_what_the_headers_declare uninstall_leaves_only_what_is_not_ours; do
+	the_library_exports_what_the_headers_declare uninstall_leaves_only_what_is_not_ours \
+	a_space_in_a_folder_is_refused; do
 	check "$name" "$name"
 done
 finish
