@@ -21,6 +21,8 @@ perf_sees_the_same_shares_and_stacks() {
 
 	record "${by_period[@]}" -g -- ./split 5
 	expect_between $((40000000 / period - 2)) $((40400000 / period)) "$written"
+	# Mappings from before the exec mislead perf's unwinder whenever they happen to lie lower.
+	expect_equal 0 "$(grep -ca "$scratch/pmcctl" pmc.data)"
 	count_samples --no-children
 	expect_equal "$written" "$samples"
 	expect_split split
@@ -33,8 +35,6 @@ perf_sees_the_same_shares_and_stacks() {
 
 perf_unwinds_the_same_stacks() {
 	record -e instructions:u -c 400009 --call-graph dwarf -- ./split 1
-	# Mappings from before the exec mislead perf whenever they happen to lie lower.
-	expect_equal 0 "$(grep -ca "$scratch/pmcctl" pmc.data)"
 	expect_stacks_as_in_perf ';main;one_round;'
 	expect_match 'split;_start;[^ ]*;main;one_round;three_quarters [0-9]+' "$stdout"
 }
@@ -48,7 +48,7 @@ gzip_is_unwound_down_to_main() {
 	report --folded
 	all=$((written * 400009))
 	whole=$(grep -E "$pattern" <<<"$stdout" | awk '{ sum += $NF } END { printf "%d", sum }')
-	expect_between $((all * 9 / 10)) $all "$whole"
+	expect_between $((all * 9 / 10)) "$all" "$whole"
 	expect_equal $((whole / 400009)) \
 		"$(perf script -i pmc.data --no-inline -F ip,sym | grep -c ' __libc_start_main')"
 }
@@ -91,7 +91,7 @@ a_rebuilt_program_is_flagged() {
 a_setuid_program_stays_hidden() {
 	install -m 4755 -o 64002 split secret
 	install -d -m 777 open
-	run "${as_member[@]}" pmcctl record -c $period -g -o open/log -- sh -c './loop; ./secret'
+	run "${as_member[@]}" pmcctl record -c "$period" -g -o open/log -- sh -c './loop; ./secret'
 	expect_equal 0 "$status"
 	expect_match partial "$stderr"
 	grep -qa "$scratch/loop" open/log || fail_case 'no mapping at all'
@@ -153,7 +153,7 @@ running_tasks_and_cpus() {
 }
 
 kernel_samples_have_names() {
-	record -e instructions:k -c $period -g -- dd if=/dev/zero of=/dev/null count=3000 status=none
+	record -e instructions:k -c "$period" -g -- dd if=/dev/zero of=/dev/null count=3000 status=none
 	report --folded
 	expect_match 'dd;[^ ]*read[^ ]*;do_syscall_64;[^ ]*vfs_read' "$stdout"
 }

@@ -6,6 +6,7 @@
 
 #define ROUNDS 5
 #define STORM_MS 400
+#define UNKNOWN_NMI "NMI received for unknown reason"
 
 /* The linker names the two ends of such a section. */
 extern const char major_start[] __asm__("__start_major"), major_end[] __asm__("__stop_major");
@@ -148,6 +149,29 @@ TEST(several_events_sample_beside_counting_pmcs)
 		EXPECT_SAMPLES(count_of(ids[i]), events[i].count, 1, log_sums(log, ids[i]).samples);
 }
 
+static void nap_often(void)
+{
+	for (int i = 0; i < 300; i++) {
+		spin(1 + 7 * i);
+		usleep(500);
+	}
+}
+
+/* A row that overflows just before a switch has stopped by the time that AMD's NMI comes. */
+TEST(a_late_nmi_is_claimed)
+{
+	int fd = OPEN_PMU(), messages;
+	uint64_t strays = driver_stats(fd).out_stray_nmis;
+
+	NEED_ROOT();
+	messages = kernel_log_open();
+	sample_child(sampler(every(5003, in_rings(0, instructions())), 0, PMC_CPU_ANY),
+		     child_create(nap_often));
+	EXPECT_FALSE(kernel_log_has(messages, UNKNOWN_NMI));
+	if (in_lab() && is_amd())
+		EXPECT_LT(strays, driver_stats(fd).out_stray_nmis);
+}
+
 static void fork_for_a_while(void)
 {
 	for (uint64_t end = now_ns() + STORM_MS * 1000000ULL; now_ns() < end;) {
@@ -177,7 +201,6 @@ FIXTURE_TEARDOWN_PARENT(storm)
 	write_setting(MINCOUNT_SETTING, self->mincount);
 }
 
-/* The tasks' rows stop at every switch, which is when AMD's NMIs come too late. */
 TEST_F_TIMEOUT(storm, at_the_shortest_period_is_throttled_and_leaves_no_unknown_nmi, 120)
 {
 	const struct pmc_event_config event = every(1, in_rings(0, instructions()));
@@ -206,7 +229,7 @@ TEST_F_TIMEOUT(storm, at_the_shortest_period_is_throttled_and_leaves_no_unknown_
 	sums = log_sums(log, PMC_ID_INVALID);
 	EXPECT_LT(0, sums.samples);
 	EXPECT_LT(0, sums.throttles);
-	EXPECT_FALSE(kernel_log_has(messages, "NMI received for unknown reason"));
+	EXPECT_FALSE(kernel_log_has(messages, UNKNOWN_NMI));
 }
 
 TEST_HARNESS_MAIN

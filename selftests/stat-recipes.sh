@@ -8,7 +8,7 @@
 cp loop app
 cp loop old
 cp long new
-cp -r "$programs/../../libexec" .
+cp -r "${programs%/selftests/*}/libexec" .
 ln -s "$programs"/{parse,snippet} .
 
 # recipe NUMBER REGEX...

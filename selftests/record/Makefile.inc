@@ -2,7 +2,7 @@
 # The programs that record.sh and top.sh sample.
 
 SAMPLED := $(BUILD)/selftests/record-programs
-SAMPLED_CC = mkdir -p $(@D) && $(CC) -D_GNU_SOURCE -Wall -Wextra $(WERROR) -O0 -g -Wl,--build-id
+SAMPLED_CC = mkdir -p $(@D) && $(CC) -D_GNU_SOURCE -Wall -Wextra $(WERROR) -O0 -Wl,--build-id
 
 .PHONY: record-programs
 programs: record-programs

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/utsname.h>
@@ -35,27 +36,47 @@ int log_begin(void)
 	return fd;
 }
 
+struct cursor {
+	struct pmclog_ev event;
+	void *reader;
+	int fd;
+};
+
 /* Opened anew, for an offset of its own. */
-struct log_cursor log_cursor(int fd)
+const struct pmclog_ev *log_open(int fd)
 {
-	struct log_cursor cursor = {};
+	struct cursor *cursor = calloc(1, sizeof(*cursor));
 	char path[32];
 
+	CHECK(cursor);
 	snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
-	cursor.fd = open(path, O_RDONLY | O_CLOEXEC);
-	CHECK(cursor.fd >= 0);
-	cursor.reader = pmclog_open(cursor.fd);
-	CHECK(cursor.reader);
-	return cursor;
+	cursor->fd = open(path, O_RDONLY | O_CLOEXEC);
+	CHECK(cursor->fd >= 0);
+	cursor->reader = pmclog_open(cursor->fd);
+	CHECK(cursor->reader);
+	return &cursor->event;
 }
 
-bool log_next(struct log_cursor *cursor)
+bool log_next(const struct pmclog_ev *ev)
 {
+	struct cursor *cursor = (struct cursor *)ev;
+
 	if (!pmclog_read(cursor->reader, &cursor->event))
 		return true;
-	LIB(cursor->event.pl_state != PMCLOG_EOF);
+	LIB(ev->pl_state != PMCLOG_EOF);
 	pmclog_close(cursor->reader);
 	close(cursor->fd);
+	free(cursor);
+	return false;
+}
+
+bool log_next_sample(const struct pmclog_ev_callchain *sample)
+{
+	const struct pmclog_ev *ev = (const void *)sample - offsetof(struct pmclog_ev, pl_u);
+
+	while (log_next(ev))
+		if (ev->pl_type == PMCLOG_TYPE_CALLCHAIN)
+			return true;
 	return false;
 }
 

@@ -23,23 +23,15 @@ uint64_t count_of(pmc_id_t id);
 int log_begin(void);
 
 /* The loop must run to its end. A damaged log fails the test. */
-#define for_each_event(ev, fd)                                                        \
-	for (struct log_cursor cursor = log_cursor(fd), *at = &cursor; at; at = NULL) \
-		for (const struct pmclog_ev *(ev) = &cursor.event; log_next(at);)
+#define for_each_event(ev, fd) for (const struct pmclog_ev *(ev) = log_open(fd); log_next(ev);)
+#define for_each_sample(sample, fd)                                                  \
+	for (const struct pmclog_ev_callchain *(sample) = &log_open(fd)->pl_u.pl_cc; \
+	     log_next_sample(sample);)
 
-#define for_each_sample(sample, fd)                                                \
-	for_each_event(ev, fd)                                                     \
-		for (const struct pmclog_ev_callchain *(sample) = &ev->pl_u.pl_cc; \
-		     (sample) && ev->pl_type == PMCLOG_TYPE_CALLCHAIN; (sample) = NULL)
-
-struct log_cursor {
-	int fd;
-	void *reader;
-	struct pmclog_ev event;
-};
-
-struct log_cursor log_cursor(int fd);
-bool log_next(struct log_cursor *cursor);
+/* Returns the place that the other two fill in, and free at the log's end. */
+const struct pmclog_ev *log_open(int fd);
+bool log_next(const struct pmclog_ev *ev);
+bool log_next_sample(const struct pmclog_ev_callchain *sample);
 
 struct log_sums {
 	uint64_t samples, weight, least_period;

@@ -7,17 +7,19 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#define SPIN(turns) \
-	__asm__ volatile("mov %0, %%eax; 1: dec %%eax; jnz 1b" : : "i"(turns) : "eax", "cc")
+static inline __attribute__((always_inline)) void spin(unsigned int turns)
+{
+	__asm__ volatile("1: dec %0; jnz 1b" : "+r"(turns) : : "cc");
+}
 
 void three_quarters(void)
 {
-	SPIN(3000000);
+	spin(3000000);
 }
 
 void one_quarter(void)
 {
-	SPIN(1000000);
+	spin(1000000);
 }
 
 void one_round(void)

@@ -80,7 +80,7 @@ void screen_draw(struct screen *screen)
 {
 	const struct snapshot *snapshot = screen->snapshot;
 	const unsigned int npages = snapshot ? snapshot->pages->len : 0;
-	g_autoptr(GString) status = g_string_new("q quits");
+	GString *status = g_string_new("q quits");
 
 	if (npages) {
 		int nrows = draw_page(screen, snapshot->pages->pdata[screen->page % npages]);
@@ -96,6 +96,7 @@ void screen_draw(struct screen *screen)
 	if (npages > 1)
 		g_string_append(status, " | Tab: next event");
 	draw_line(LINES - 1, status->str, A_REVERSE);
+	g_string_free(status, true);
 	refresh();
 }
 
