@@ -264,22 +264,23 @@ static __always_inline u32 put_sample(u64 *start, const struct pmc_log *log,
 void pmc_capture(const struct pmc_armed_row *row, u64 weight, struct pt_regs *regs)
 {
 	struct pmc_log *log = pmc_log_of(row->group->owner);
-	u32 room = row->group->sample_size;
 	struct pmc_ring *ring;
 	u64 *start;
+	u32 next;
 
 	if (unlikely(!log))
 		return pmc_group_mark(row->group, PMC_STATUS_PARTIAL);
 	ring = this_cpu_ptr(log->rings);
-	pmc_ring_open(ring);
+	next = local_read(&ring->next);
 	/* The last eighth is for the records without which samples have no names. */
-	start = pmc_ring_reserve(ring, room, ring->size - ring->size / 8);
-	if (likely(start)) {
-		room -= put_sample(start, log, row, weight, regs);
-		local_set(&ring->next, (u32)(local_read(&ring->next) - room));
-		pmc_count_stat(records);
-	} else {
-		pmc_ring_count_lost(log);
-	}
-	pmc_ring_close(log, ring);
+	start = pmc_ring_room(ring, next, row->group->sample_size, ring->size - ring->size / 8);
+	if (unlikely(!start))
+		return pmc_ring_count_lost(log);
+
+	next += put_sample(start, log, row, weight, regs);
+	local_set(&ring->next, next);
+	pmc_count_stat(records);
+	/* Otherwise the writer that we have interrupted does it. */
+	if (likely(!ring->depth))
+		pmc_ring_publish(log, ring, next);
 }

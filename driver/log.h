@@ -138,47 +138,20 @@ static __always_inline u32 pmc_log_pid(const struct pmc_log *log, struct task_st
 	return pid_alive(task) ? __task_pid_nr_ns(task, type, log->ns) : -1;
 }
 
-static __always_inline void pmc_ring_open(struct pmc_ring *ring)
+/* Returns the place for @size bytes at @next if that leaves at most @limit in use, or NULL. */
+static __always_inline void *pmc_ring_room(const struct pmc_ring *ring, u32 next, u32 size,
+					   u32 limit)
 {
-	WRITE_ONCE(ring->depth, ring->depth + 1);
-	barrier();
-}
-
-/* Returns room for @size bytes if that leaves no more than @limit in use, or NULL. */
-static __always_inline void *pmc_ring_reserve(struct pmc_ring *ring, u32 size, u32 limit)
-{
-	u32 next, used;
-
-	if (unlikely(size > limit))
+	/* The owner has read what it has let go of. */
+	if (unlikely(size > limit || next - smp_load_acquire(&ring->header->tail) > limit - size))
 		return NULL;
-	do {
-		next = local_read(&ring->next);
-		/* The owner has read what it has let go of. */
-		used = next - smp_load_acquire(&ring->header->tail);
-		if (unlikely(used > limit - size))
-			return NULL;
-	} while (unlikely((u32)local_cmpxchg(&ring->next, (long)next, (long)(next + size)) != next));
 	return ring->data + (next & (ring->size - 1));
 }
 
-/* The outermost writer publishes for all. */
-static __always_inline void pmc_ring_close(struct pmc_log *log, struct pmc_ring *ring)
+static __always_inline void pmc_ring_publish(struct pmc_log *log, struct pmc_ring *ring, u32 head)
 {
-	u32 head;
-
-	if (unlikely(ring->depth > 1 || !ring->size)) {
-		WRITE_ONCE(ring->depth, ring->depth - 1);
-		return;
-	}
-	do {
-		WRITE_ONCE(ring->depth, 1);
-		head = local_read(&ring->next);
-		/* The records come before the head that covers them. */
-		smp_store_release(&ring->header->head, head);
-		WRITE_ONCE(ring->depth, 0);
-		barrier();
-	} while (unlikely(head != (u32)local_read(&ring->next)));
-
+	/* The records come before the head that covers them. */
+	smp_store_release(&ring->header->head, head);
 	if (unlikely((s32)(head - ring->wake_at) >= 0))
 		pmc_ring_wake(log, ring, head);
 }

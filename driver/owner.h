@@ -167,6 +167,7 @@ int pmc_group_install(struct pmc_group *group, struct pmc_why *why);
 void pmc_group_free(struct pmc_group *group);
 
 /* page.c */
+void pmc_page_drop_reader(struct pmc_group *group);
 int pmc_page_mmap(struct pmc_owner *owner, struct vm_area_struct *vma, u32 slot);
 
 /* access.c */

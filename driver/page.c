@@ -60,6 +60,15 @@ static int make_page(struct pmc_group *group)
 	return 0;
 }
 
+/* Has the reader's CPU withdraw the page. Needs pmc_mutex. */
+void pmc_page_drop_reader(struct pmc_group *group)
+{
+	if (!READ_ONCE(group->reader))
+		return;
+	WRITE_ONCE(group->reader, NULL);
+	pmc_group_call(group, pmc_switch_reload);
+}
+
 static int become_reader(struct pmc_group *group)
 {
 	int err;
@@ -76,8 +85,7 @@ static int become_reader(struct pmc_group *group)
 		return 0;
 
 	/* No two CPUs may write the page at once. */
-	WRITE_ONCE(group->reader, NULL);
-	pmc_group_call(group, pmc_switch_reload);
+	pmc_page_drop_reader(group);
 	if (err)
 		return err;
 	sum_totals(group);

@@ -16,20 +16,6 @@ DEFINE_MUTEX(pmc_mutex);
 LIST_HEAD(pmc_groups);
 unsigned int pmc_ngroups;
 
-void pmc_lock(void)
-{
-	mutex_lock(&pmc_mutex);
-	pmc_set_reap();
-}
-
-/* Whatever was changed under the lock has reached the CPUs when this returns. */
-void pmc_unlock(void)
-{
-	pmc_set_reap();
-	pmc_sync();
-	mutex_unlock(&pmc_mutex);
-}
-
 static void go_idle(struct work_struct *work)
 {
 	pmc_lock();
@@ -39,11 +25,30 @@ static void go_idle(struct work_struct *work)
 }
 
 static DECLARE_DELAYED_WORK(idle_work, go_idle);
+static bool lingering;
+
+void pmc_lock(void)
+{
+	mutex_lock(&pmc_mutex);
+	pmc_set_reap();
+}
 
 /* Something has lost its last user. */
 void pmc_linger(void)
 {
-	mod_delayed_work(system_long_wq, &idle_work, LINGER);
+	lockdep_assert_held(&pmc_mutex);
+	lingering = true;
+}
+
+/* Whatever was changed under the lock has reached the CPUs when this returns. */
+void pmc_unlock(void)
+{
+	pmc_set_reap();
+	pmc_sync();
+	if (lingering)
+		mod_delayed_work(system_long_wq, &idle_work, LINGER);
+	lingering = false;
+	mutex_unlock(&pmc_mutex);
 }
 
 void pmc_idle_exit(void)

@@ -84,6 +84,41 @@ void pmc_log_stamp(const struct pmc_log *log, struct task_struct *task, struct p
 	};
 }
 
+/* The NMI may write a record of its own at any point from here to end_record(). */
+static void *begin_record(struct pmc_ring *ring, u32 size, u32 limit)
+{
+	void *room;
+	u32 next;
+
+	WRITE_ONCE(ring->depth, ring->depth + 1);
+	barrier();
+	do {
+		next = local_read(&ring->next);
+		room = pmc_ring_room(ring, next, size, limit);
+	} while (room && (u32)local_cmpxchg(&ring->next, next, next + size) != next);
+	return room;
+}
+
+/* The outermost writer publishes for all. */
+static void end_record(struct pmc_log *log, struct pmc_ring *ring)
+{
+	u32 head;
+
+	if (ring->depth > 1 || !ring->size) {
+		WRITE_ONCE(ring->depth, ring->depth - 1);
+		return;
+	}
+	do {
+		WRITE_ONCE(ring->depth, 1);
+		barrier();
+		head = local_read(&ring->next);
+		pmc_ring_publish(log, ring, head);
+		barrier();
+		WRITE_ONCE(ring->depth, 0);
+		barrier();
+	} while (head != (u32)local_read(&ring->next));
+}
+
 static bool write(struct pmc_log *log, struct perf_event_header *body, const char *name,
 		  const struct pmc_trailer *trailer, u32 spare)
 {
@@ -92,8 +127,7 @@ static bool write(struct pmc_log *log, struct perf_event_header *body, const cha
 	struct pmc_ring *ring = this_cpu_ptr(log->rings);
 	struct perf_event_header *header;
 
-	pmc_ring_open(ring);
-	header = pmc_ring_reserve(ring, size, ring->size - min(spare, ring->size));
+	header = begin_record(ring, size, ring->size - min(spare, ring->size));
 	if (header) {
 		void *to = (void *)header + body->size;
 
@@ -105,7 +139,7 @@ static bool write(struct pmc_log *log, struct perf_event_header *body, const cha
 			memcpy(to + padded, trailer, sizeof(*trailer));
 		pmc_count_stat(records);
 	}
-	pmc_ring_close(log, ring);
+	end_record(log, ring);
 	return header;
 }
 

@@ -85,10 +85,7 @@ static int edit_locked(struct pmc_group *group, struct task_struct *task, bool t
 	sync_task(task, thread);
 
 	/* The page is for a group with one target, and for as long as it has it. */
-	if (group->reader) {
-		WRITE_ONCE(group->reader, NULL);
-		pmc_group_call(group, pmc_switch_reload);
-	}
+	pmc_page_drop_reader(group);
 	return err;
 }
 

@@ -301,7 +301,7 @@ pmc_page_read_(const volatile struct pmc_page *page, const volatile struct pmc_p
 				break;
 		}
 		__asm__ volatile("" ::: "memory");
-	} while (__builtin_expect(page->seq != seq, 0));
+	} while (__builtin_expect(((const struct pmc_page *)page)->seq != seq, 0));
 	return 0;
 }
 
@@ -313,7 +313,7 @@ static inline __attribute__((always_inline)) int pmc_reader_read(const struct pm
 								 pmc_value_t *values, int n)
 {
 	if (__builtin_expect(reader->thread == pmc_thread_pointer_(), 1) &&
-	    __builtin_expect((unsigned int)n - 1 < (unsigned int)reader->n, 1) &&
+	    __builtin_expect(n == 1 || (unsigned int)n - 1 < (unsigned int)reader->n, 1) &&
 	    __builtin_expect(!pmc_page_read_(reader->page, reader->page->counters, values, n), 1))
 		return 0;
 	errno = EAGAIN;

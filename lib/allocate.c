@@ -260,16 +260,18 @@ static void destroy_retired(void)
 static int release(pmc_id_t id)
 {
 	struct libpmc_slot *leader = libpmc_leader(id);
+	bool own;
 
 	if (!leader)
 		return -1;
+	own = leader->reader.thread == pmc_thread_pointer_();
 	libpmc_for_each_member(slot, leader) {
 		if (libpmc_detail(slot)->log_id)
 			libpmc_log_remove(libpmc_detail(slot)->log_id, slot->id);
 		slot->id = 0;
 		slot->reader.thread = NULL;
 	}
-	if (may_be_reading(leader))
+	if (!own && may_be_reading(leader))
 		retire(leader);
 	else
 		destroy(leader);
