@@ -14,21 +14,14 @@ extern "C" {
 #define PMC_REGION_NAME_MAX 128 /* bytes, with the NUL */
 #define PMC_REGION_EVENTS_MAX 16
 
-/* Lazy binding would add its work to the first region. */
-#if defined(__GNUC__) && !defined(__clang__)
-#define PMC_MARKER_ __attribute__((nonnull, nothrow, noplt))
-#else
-#define PMC_MARKER_ __attribute__((nonnull, nothrow))
-#endif
-
 /*
  * Mark a part of the calling thread's work, for `pmcctl stat --regions`. Regions
  * may nest, overlap and recurse; those with equal names add up, over all threads
  * and processes. @name need not outlast the call. Without pmcctl these do
  * nothing. They leave errno alone, and are not for signal handlers.
  */
-void pmc_region_begin(const char *name) PMC_MARKER_;
-void pmc_region_end(const char *name) PMC_MARKER_;
+void pmc_region_begin(const char *name) PMC_HOT_;
+void pmc_region_end(const char *name) PMC_HOT_;
 
 extern int pmc_regions_on_;
 

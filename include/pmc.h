@@ -16,6 +16,13 @@
 
 #include <linux/pmc.h>
 
+/* Lazy binding would add its work to the first measurement, and a jump to each. */
+#if defined(__GNUC__) && !defined(__clang__)
+#define PMC_HOT_ __attribute__((nonnull, nothrow, noplt))
+#else
+#define PMC_HOT_ __attribute__((nonnull, nothrow))
+#endif
+
 typedef uint32_t pmc_id_t;
 typedef uint64_t pmc_value_t;
 
@@ -91,7 +98,7 @@ int pmc_detach(pmc_id_t id, pid_t pid);
 
 /* A task-mode group that was never attached counts the caller. */
 int pmc_start(pmc_id_t id);
-int pmc_stop(pmc_id_t id);
+int pmc_stop(pmc_id_t id) PMC_HOT_;
 
 /*
  * These fail on a count that is spoiled (EIO) or estimated (EDOM). They use
@@ -99,8 +106,8 @@ int pmc_stop(pmc_id_t id);
  * counts, and no child can inherit it; otherwise they ask the driver. The first
  * read of the running group sets that up, outside the count; so does pmc_reader().
  */
-int pmc_read(pmc_id_t id, pmc_value_t *value);
-int pmc_read_many(pmc_id_t id, pmc_value_t *values, int n);
+int pmc_read(pmc_id_t id, pmc_value_t *value) PMC_HOT_;
+int pmc_read_many(pmc_id_t id, pmc_value_t *values, int n) PMC_HOT_;
 
 /* These three need a stopped PMC. pmc_set() sets a sampling PMC's period, not its count. */
 int pmc_write(pmc_id_t id, pmc_value_t value);

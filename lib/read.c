@@ -63,7 +63,7 @@ static inline int ask(const struct libpmc_slot *leader, struct pmc_op_read *op, 
 	return err ? libpmc_op_failed(err, "read", leader) : 0;
 }
 
-static __attribute__((noinline)) int ask_for_many(pmc_id_t id, pmc_value_t *values, int n)
+static __attribute__((noinline)) int ask_for_many(int n, pmc_value_t *values, pmc_id_t id)
 {
 	const struct libpmc_slot *leader = libpmc_leader(id);
 	struct pmc_op_read op;
@@ -84,7 +84,7 @@ int pmc_read_many(pmc_id_t id, pmc_value_t *values, int n)
 	if (is_reader(slot, id) && (unsigned int)n - 1 < (unsigned int)slot->reader.n &&
 	    !pmc_page_read_(slot->reader.page, slot->reader.page->counters, values, n))
 		return 0;
-	return ask_for_many(id, values, n);
+	return ask_for_many(n, values, id);
 }
 
 int pmc_read_full(pmc_id_t id, struct pmc_reading *reading)

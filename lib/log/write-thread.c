@@ -8,7 +8,7 @@
 #include "device.h"
 
 /* The most that a killed process loses. */
-#define ROUND_MILLISECONDS 100
+#define ROUND_MILLISECONDS 250
 
 /* Each of them empties the rings, so this many hold all that the driver may keep back. */
 #define FLUSHES_MAX 4096
