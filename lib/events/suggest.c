@@ -39,8 +39,9 @@ int libpmc_unknown_event(const struct spec *spec, const struct target *target)
 				   guesses.word.text, guesses.n ? ", " : "",
 				   libpmc_advice(&guesses, ""), pmc_error());
 	if (!target->machine->out_ncore_types && !guesses.n)
-		return libpmc_fail(EINVAL, "unknown event '%.*s'; %s", guesses.word.length,
-				   guesses.word.text, pmc_explain(target->machine->out_reason));
+		return libpmc_fail(EINVAL, "unknown event '%.*s' (%s); %s", guesses.word.length,
+				   guesses.word.text, advice,
+				   pmc_explain(target->machine->out_reason));
 
 	libpmc_lock_catalog();
 	if (!libpmc_pfm_knows(target))
