@@ -102,7 +102,8 @@ static int check_thread(struct task_struct *thread)
 	err = down_read_killable(&thread->signal->exec_update_lock);
 	if (!err) {
 		if (READ_ONCE(thread->flags) & PF_EXITING || task_pid_nr(thread) != nr ||
-		    thread->self_exec_id != exec_id || rcu_access_pointer(thread->real_cred) != cred)
+		    thread->self_exec_id != exec_id ||
+		    rcu_access_pointer(thread->real_cred) != cred)
 			err = -EAGAIN;
 		else if (verdict)
 			err = verdict == -ENOMEM ? verdict : -EPERM;

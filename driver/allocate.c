@@ -4,9 +4,9 @@
 
 #include <linux/uaccess.h>
 
-#define TASK_FLAGS	(PMC_F_INHERITED | PMC_F_THREAD | PMC_F_START_ON_EXEC)
-#define SAMPLING_FLAGS	(PMC_F_CALLCHAIN | PMC_F_USERCALLCHAIN | PMC_F_FREQUENCY)
-#define EVENT_MIN_SIZE	offsetofend(struct pmc_event_config, out_count)
+#define TASK_FLAGS     (PMC_F_INHERITED | PMC_F_THREAD | PMC_F_START_ON_EXEC)
+#define SAMPLING_FLAGS (PMC_F_CALLCHAIN | PMC_F_USERCALLCHAIN | PMC_F_FREQUENCY)
+#define EVENT_MIN_SIZE offsetofend(struct pmc_event_config, out_count)
 
 static const u32 mode_flags[] = {
 	[PMC_MODE_SS] = PMC_F_MULTIPLEX | SAMPLING_FLAGS,
@@ -227,7 +227,8 @@ static int init_group(struct pmc_group *group, struct pmc_owner *owner,
 		group->drops_tallies = true;
 	}
 
-	group->counts = __alloc_percpu_gfp(size, __alignof__(struct pmc_counts), GFP_KERNEL_ACCOUNT);
+	group->counts = __alloc_percpu_gfp(size, __alignof__(struct pmc_counts),
+					   GFP_KERNEL_ACCOUNT);
 	if (!group->counts)
 		return -ENOMEM;
 	return samples(op->mode) ? init_sampling(group, op) : 0;

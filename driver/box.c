@@ -14,9 +14,9 @@
 #include <linux/cpu.h>
 #include <linux/workqueue.h>
 
-#define BOX_ROWS	(PMC_GENERAL_MAX + 1)
-#define FOLD_PERIOD	HZ
-#define TURN_PERIOD	msecs_to_jiffies(10)
+#define BOX_ROWS    (PMC_GENERAL_MAX + 1)
+#define FOLD_PERIOD HZ
+#define TURN_PERIOD msecs_to_jiffies(10)
 
 /**
  * struct pmc_box - one instance of a unit; it stays until the module goes
@@ -113,7 +113,8 @@ static u32 read_rows(struct pmc_box *box, u64 *delta)
 			box->wanted[row] = 0;
 		}
 	}
-	if (ours && unit->global_ctrl_msr && pmc_global_bits(ours) & ~pmc_rdmsr(unit->global_ctrl_msr))
+	if (ours && unit->global_ctrl_msr &&
+	    pmc_global_bits(ours) & ~pmc_rdmsr(unit->global_ctrl_msr))
 		lost = ours;
 	return lost;
 }

@@ -14,17 +14,17 @@
 
 /* In the order of PERF_REG_X86_*. */
 static const u16 register_offsets[] = {
-	offsetof(struct pt_regs, ax),	 offsetof(struct pt_regs, bx),
-	offsetof(struct pt_regs, cx),	 offsetof(struct pt_regs, dx),
-	offsetof(struct pt_regs, si),	 offsetof(struct pt_regs, di),
-	offsetof(struct pt_regs, bp),	 offsetof(struct pt_regs, sp),
-	offsetof(struct pt_regs, ip),	 offsetof(struct pt_regs, flags),
-	offsetof(struct pt_regs, cs),	 offsetof(struct pt_regs, ss),
+	offsetof(struct pt_regs, ax),  offsetof(struct pt_regs, bx),
+	offsetof(struct pt_regs, cx),  offsetof(struct pt_regs, dx),
+	offsetof(struct pt_regs, si),  offsetof(struct pt_regs, di),
+	offsetof(struct pt_regs, bp),  offsetof(struct pt_regs, sp),
+	offsetof(struct pt_regs, ip),  offsetof(struct pt_regs, flags),
+	offsetof(struct pt_regs, cs),  offsetof(struct pt_regs, ss),
 #ifdef CONFIG_X86_64
-	offsetof(struct pt_regs, r8),	 offsetof(struct pt_regs, r9),
-	offsetof(struct pt_regs, r10),	 offsetof(struct pt_regs, r11),
-	offsetof(struct pt_regs, r12),	 offsetof(struct pt_regs, r13),
-	offsetof(struct pt_regs, r14),	 offsetof(struct pt_regs, r15),
+	offsetof(struct pt_regs, r8),  offsetof(struct pt_regs, r9),
+	offsetof(struct pt_regs, r10), offsetof(struct pt_regs, r11),
+	offsetof(struct pt_regs, r12), offsetof(struct pt_regs, r13),
+	offsetof(struct pt_regs, r14), offsetof(struct pt_regs, r15),
 #endif
 };
 
@@ -176,8 +176,7 @@ static u64 *put_registers(u64 *to, struct pt_regs *regs)
 		*to++ = PERF_SAMPLE_REGS_ABI_NONE;
 		return to;
 	}
-	*to++ = user_64bit_mode(regs) ? PERF_SAMPLE_REGS_ABI_64 :
-							  PERF_SAMPLE_REGS_ABI_32;
+	*to++ = user_64bit_mode(regs) ? PERF_SAMPLE_REGS_ABI_64 : PERF_SAMPLE_REGS_ABI_32;
 	for (unsigned int i = 0; i < ARRAY_SIZE(register_offsets); i++)
 		to[i] = *(const unsigned long *)((const void *)regs + register_offsets[i]);
 	to[REGISTER_CS] = (u16)regs->cs;
@@ -256,7 +255,8 @@ static __always_inline u32 put_sample(u64 *start, const struct pmc_log *log,
 
 	size = (to - start) * sizeof(u64);
 	*(struct perf_event_header *)start = (struct perf_event_header){
-		PERF_RECORD_SAMPLE, in_kernel ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER, size
+		PERF_RECORD_SAMPLE, in_kernel ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER,
+		size
 	};
 	return size;
 }

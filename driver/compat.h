@@ -26,14 +26,14 @@
 #endif
 
 #ifndef PMC_HAVE_MSRQ
-#define rdmsrq		rdmsrl
-#define rdmsrq_safe	rdmsrl_safe
-#define wrmsrq_safe	wrmsrl_safe
+#define rdmsrq	    rdmsrl
+#define rdmsrq_safe rdmsrl_safe
+#define wrmsrq_safe wrmsrl_safe
 #endif
 
 #ifndef PMC_HAVE_LEAVE_MM_VOID
 #undef leave_mm
-#define leave_mm()	leave_mm(smp_processor_id())
+#define leave_mm() leave_mm(smp_processor_id())
 #endif
 
 #ifndef PMC_HAVE_VM_FLAGS_SET
@@ -59,18 +59,17 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 #endif
 
 #ifdef PMC_HAVE_STRUCT_SYSCORE
-#define PMC_SYSCORE_PARAMS	void *data
-#define PMC_DEFINE_SYSCORE(name, on_suspend, on_resume)					\
-	static const struct syscore_ops name##_ops = {					\
-		.suspend = on_suspend, .resume = on_resume				\
-	};										\
+#define PMC_SYSCORE_PARAMS void *data
+#define PMC_DEFINE_SYSCORE(name, on_suspend, on_resume)                       \
+	static const struct syscore_ops name##_ops = { .suspend = on_suspend, \
+						       .resume = on_resume }; \
 	static struct syscore name = { .ops = &name##_ops }
 #else
-#define PMC_SYSCORE_PARAMS	void
-#define PMC_DEFINE_SYSCORE(name, on_suspend, on_resume)					\
+#define PMC_SYSCORE_PARAMS void
+#define PMC_DEFINE_SYSCORE(name, on_suspend, on_resume) \
 	static struct syscore_ops name = { .suspend = on_suspend, .resume = on_resume }
-#define register_syscore	register_syscore_ops
-#define unregister_syscore	unregister_syscore_ops
+#define register_syscore   register_syscore_ops
+#define unregister_syscore unregister_syscore_ops
 #endif
 
 #ifdef PMC_HAVE_EXEC_STATE
@@ -89,8 +88,8 @@ static inline bool pmc_current_is_dumpable(void)
 #endif
 
 #ifndef PMC_HAVE_FILE_USER_PATH
-#define file_user_path(file)	(&(file)->f_path)
-#define file_user_inode(file)	d_inode((file)->f_path.dentry)
+#define file_user_path(file)  (&(file)->f_path)
+#define file_user_inode(file) d_inode((file)->f_path.dentry)
 #endif
 
 static inline u32 pmc_llc_id(unsigned int cpu)
@@ -122,15 +121,15 @@ static inline bool pmc_has_smt(void)
 }
 
 #ifdef PMC_HAVE_NEWTASK_U64
-#define PMC_NEWTASK_PARAMS	struct task_struct *child, u64 clone_flags
+#define PMC_NEWTASK_PARAMS struct task_struct *child, u64 clone_flags
 #else
-#define PMC_NEWTASK_PARAMS	struct task_struct *child, unsigned long clone_flags
+#define PMC_NEWTASK_PARAMS struct task_struct *child, unsigned long clone_flags
 #endif
 
 #ifdef PMC_HAVE_EXIT_GROUP_DEAD
-#define PMC_EXIT_PARAMS		struct task_struct *task, bool group_dead
+#define PMC_EXIT_PARAMS struct task_struct *task, bool group_dead
 #else
-#define PMC_EXIT_PARAMS		struct task_struct *task
+#define PMC_EXIT_PARAMS struct task_struct *task
 #endif
 
 #endif

@@ -35,10 +35,10 @@
 #include <linux/slab.h>
 #include <asm/local64.h>
 
-#define PMC_F_INHERITED		(PMC_F_INHERIT | PMC_F_DESCENDANTS)
-#define PMC_F_LOGGED		(PMC_F_LOG_PROCCSW | PMC_F_LOG_PROCEXIT)
-#define PMC_NO_PERIOD		U32_MAX
-#define PMC_F_TALLIED		(PMC_F_PER_THREAD | PMC_F_PER_PROCESS)
+#define PMC_F_INHERITED (PMC_F_INHERIT | PMC_F_DESCENDANTS)
+#define PMC_F_LOGGED	(PMC_F_LOG_PROCCSW | PMC_F_LOG_PROCEXIT)
+#define PMC_NO_PERIOD	U32_MAX
+#define PMC_F_TALLIED	(PMC_F_PER_THREAD | PMC_F_PER_PROCESS)
 
 /* Our hooks into the kernel, in the bundles in which groups need them. */
 enum pmc_hook_bundle {
@@ -52,9 +52,9 @@ enum pmc_hook_bundle {
 
 /* What a user can have only so much of. */
 enum pmc_resource {
-	PMC_RESOURCE_RINGS,	/* bytes */
-	PMC_RESOURCE_PLANS,	/* bytes, for one CPU */
-	PMC_RESOURCE_RECORDS,	/* tallies, and mappings that wait */
+	PMC_RESOURCE_RINGS,   /* bytes */
+	PMC_RESOURCE_PLANS,   /* bytes, for one CPU */
+	PMC_RESOURCE_RECORDS, /* tallies, and mappings that wait */
 	PMC_NR_RESOURCES
 };
 
@@ -260,9 +260,9 @@ static __always_inline const struct pmc_use *pmc_plan_use(const struct pmc_plan 
 
 /* The hooks cannot sleep, so the sets that they may need are made beforehand. */
 enum pmc_derivation {
-	PMC_FORKED,	/* for a child process */
-	PMC_CLONED,	/* for a new thread */
-	PMC_TRUSTED,	/* after an exec that gains privilege */
+	PMC_FORKED,  /* for a child process */
+	PMC_CLONED,  /* for a new thread */
+	PMC_TRUSTED, /* after an exec that gains privilege */
 	PMC_NR_DERIVATIONS
 };
 

@@ -5,10 +5,10 @@
  */
 #include "driver.h"
 
-#define LEAKY_EVENT_FIRST	0xd0
-#define LEAKY_EVENT_LAST	0xd3
-#define FIRST_SIBLING_ROWS	0x5
-#define SECOND_SIBLING_ROWS	0xa
+#define LEAKY_EVENT_FIRST   0xd0
+#define LEAKY_EVENT_LAST    0xd3
+#define FIRST_SIBLING_ROWS  0x5
+#define SECOND_SIBLING_ROWS 0xa
 
 static struct {
 	u64 value;

@@ -13,7 +13,7 @@ struct hook {
 	const char *name;
 	void *probe;
 	enum pmc_hook_bundle bundle;
-	int (*hook)(void);	/* for what is no tracepoint */
+	int (*hook)(void); /* for what is no tracepoint */
 	void (*unhook)(void);
 	struct tracepoint *tracepoint;
 	bool hooked;
@@ -162,7 +162,8 @@ static void __init match_tracepoint(struct tracepoint *tracepoint, void *unused)
 
 int __init pmc_hooks_init(void)
 {
-	for_each_kernel_tracepoint(match_tracepoint, NULL);
+	for_each_kernel_tracepoint(match_tracepoint, NULL)
+		;
 	for_each_hook(hook) {
 		if (hook->name && !hook->tracepoint) {
 			pr_err("this kernel lacks the tracepoint %s\n", hook->name);

@@ -3,8 +3,8 @@
 #include "owner.h"
 
 enum {
-	REPLIES = BIT(0),	/* the argument is copied back, also on failure */
-	SLOW = BIT(1),		/* runs under owner->lock */
+	REPLIES = BIT(0), /* the argument is copied back, also on failure */
+	SLOW = BIT(1),	  /* runs under owner->lock */
 };
 
 struct op {
@@ -15,19 +15,19 @@ struct op {
 };
 
 /* @last is the last field of the argument as it was first published. */
-#define OP(op, name, last, op_flags)						\
-	[PMC_OP_##op] = {							\
-		.handler = pmc_op_##name,					\
-		.size = sizeof_field(union pmc_args, name),			\
-		.min_size = offsetofend(union pmc_args, name.last),		\
-		.flags = op_flags,						\
+#define OP(op, name, last, op_flags)                                \
+	[PMC_OP_##op] = {                                           \
+		.handler = pmc_op_##name,                           \
+		.size = sizeof_field(union pmc_args, name),         \
+		.min_size = offsetofend(union pmc_args, name.last), \
+		.flags = op_flags,                                  \
 	}
-#define SHARED_OP(op, name, args, op_flags)					\
-	[PMC_OP_##op] = {							\
-		.handler = pmc_op_##name,					\
-		.size = sizeof_field(union pmc_args, args),			\
-		.min_size = sizeof_field(union pmc_args, args),			\
-		.flags = op_flags,						\
+#define SHARED_OP(op, name, args, op_flags)                     \
+	[PMC_OP_##op] = {                                       \
+		.handler = pmc_op_##name,                       \
+		.size = sizeof_field(union pmc_args, args),     \
+		.min_size = sizeof_field(union pmc_args, args), \
+		.flags = op_flags,                              \
 	}
 
 static const struct op ops[] = {

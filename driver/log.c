@@ -4,8 +4,8 @@
 
 #include <linux/sizes.h>
 
-#define DEFAULT_RING_SIZE	SZ_512K
-#define LOG_HOOKS		(BIT(PMC_HOOKS_TASKS) | BIT(PMC_HOOKS_MAPPINGS))
+#define DEFAULT_RING_SIZE SZ_512K
+#define LOG_HOOKS	  (BIT(PMC_HOOKS_TASKS) | BIT(PMC_HOOKS_MAPPINGS))
 
 static void wake(struct irq_work *work)
 {

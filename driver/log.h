@@ -84,7 +84,8 @@ bool pmc_ring_wants_draining(const struct pmc_ring *ring);
 void pmc_ring_wake(struct pmc_log *log, struct pmc_ring *ring, u32 head);
 bool pmc_ring_report_lost(struct pmc_log *log, bool last);
 void pmc_ring_count_lost(struct pmc_log *log);
-void pmc_log_stamp(const struct pmc_log *log, struct task_struct *task, struct pmc_trailer *trailer);
+void pmc_log_stamp(const struct pmc_log *log, struct task_struct *task,
+		   struct pmc_trailer *trailer);
 bool pmc_log_try_write(struct pmc_log *log, struct perf_event_header *body, const char *name,
 		       const struct pmc_trailer *trailer);
 void pmc_log_write(struct pmc_log *log, struct perf_event_header *body, const char *name,

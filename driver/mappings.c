@@ -17,7 +17,7 @@
 struct mapping {
 	struct llist_node node;
 	struct file *file;
-	char name[32];	/* if it has no file */
+	char name[32]; /* if it has no file */
 	struct pmc_trailer trailer;
 	struct {
 		struct perf_event_header header;
@@ -86,7 +86,8 @@ static void enqueue(struct pmc_log *log, bool privileged, void *arg)
 		return;
 
 	n = atomic_inc_return(&log->nmappings);
-	if (n <= MAPPINGS_MAX && pmc_quota_charge(log->quota, PMC_RESOURCE_RECORDS, 1, privileged)) {
+	if (n <= MAPPINGS_MAX &&
+	    pmc_quota_charge(log->quota, PMC_RESOURCE_RECORDS, 1, privileged)) {
 		mapping = pmc_alloc_atomic(sizeof(*mapping), privileged);
 		if (!mapping)
 			pmc_quota_uncharge(log->quota, PMC_RESOURCE_RECORDS, 1);

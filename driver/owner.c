@@ -5,10 +5,10 @@
 #include <linux/cred.h>
 #include <linux/module.h>
 
-#define GENERATION_SHIFT	(PMC_INDEX_BITS + PMC_SLOT_BITS)
+#define GENERATION_SHIFT (PMC_INDEX_BITS + PMC_SLOT_BITS)
 
 /* Never zero and never all ones, so that neither is an id. */
-#define GENERATIONS		((U32_MAX >> GENERATION_SHIFT) - 1)
+#define GENERATIONS ((U32_MAX >> GENERATION_SHIFT) - 1)
 
 static void set_slot(struct pmc_owner *owner, u32 slot, struct pmc_group *group)
 {

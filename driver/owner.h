@@ -11,12 +11,12 @@
 #include <linux/uaccess.h>
 
 /* An id is a generation, the group's slot, and the PMC's index in the group. */
-#define PMC_INDEX_BITS		const_ilog2(PMC_GROUP_MAX)
-#define PMC_SLOT_BITS		const_ilog2(PMC_FILE_GROUPS_MAX)
-#define PMC_CHUNK_SLOTS		128
+#define PMC_INDEX_BITS	const_ilog2(PMC_GROUP_MAX)
+#define PMC_SLOT_BITS	const_ilog2(PMC_FILE_GROUPS_MAX)
+#define PMC_CHUNK_SLOTS 128
 
-#define pmc_id_index(id)	((id) % PMC_GROUP_MAX)
-#define pmc_id_slot(id)		(((id) >> PMC_INDEX_BITS) % PMC_FILE_GROUPS_MAX)
+#define pmc_id_index(id) ((id) % PMC_GROUP_MAX)
+#define pmc_id_slot(id)	 (((id) >> PMC_INDEX_BITS) % PMC_FILE_GROUPS_MAX)
 
 struct pmc_chunk {
 	struct pmc_group __rcu *groups[PMC_CHUNK_SLOTS];
@@ -94,7 +94,8 @@ static __always_inline unsigned int pmc_index(const struct pmc_group *group, u32
 }
 
 /* For a few whole words, copy_to_user() spends more on getting ready than on copying. */
-static __always_inline int pmc_words_to_user(unsigned long __user *to, const void *from, size_t size)
+static __always_inline int pmc_words_to_user(unsigned long __user *to, const void *from,
+					     size_t size)
 {
 	const unsigned long *word = from;
 
@@ -134,17 +135,17 @@ union pmc_args {
 
 typedef int pmc_handler_t(struct pmc_owner *owner, union pmc_args *args);
 
-pmc_handler_t pmc_op_allocate;						/* allocate.c */
-pmc_handler_t pmc_op_release, pmc_op_retire, pmc_op_bind;		/* owner.c */
-pmc_handler_t pmc_op_attach, pmc_op_detach;				/* task.c */
-pmc_handler_t pmc_op_start, pmc_op_stop, pmc_op_rw, pmc_op_setcount;	/* count.c */
+pmc_handler_t pmc_op_allocate;					     /* allocate.c */
+pmc_handler_t pmc_op_release, pmc_op_retire, pmc_op_bind;	     /* owner.c */
+pmc_handler_t pmc_op_attach, pmc_op_detach;			     /* task.c */
+pmc_handler_t pmc_op_start, pmc_op_stop, pmc_op_rw, pmc_op_setcount; /* count.c */
 pmc_handler_t pmc_op_read;
-pmc_handler_t pmc_op_readtasks;						/* tally.c */
-pmc_handler_t pmc_op_getpage, pmc_op_getmsr;				/* page.c */
-pmc_handler_t pmc_op_version, pmc_op_cpuinfo, pmc_op_stats;		/* info.c */
+pmc_handler_t pmc_op_readtasks;				    /* tally.c */
+pmc_handler_t pmc_op_getpage, pmc_op_getmsr;		    /* page.c */
+pmc_handler_t pmc_op_version, pmc_op_cpuinfo, pmc_op_stats; /* info.c */
 pmc_handler_t pmc_op_dynevents, pmc_op_caps;
-pmc_handler_t pmc_op_pmcinfo, pmc_op_getrow, pmc_op_admin;		/* admin.c */
-pmc_handler_t pmc_op_configurelog, pmc_op_flushlog;			/* log.c */
+pmc_handler_t pmc_op_pmcinfo, pmc_op_getrow, pmc_op_admin; /* admin.c */
+pmc_handler_t pmc_op_configurelog, pmc_op_flushlog;	   /* log.c */
 pmc_handler_t pmc_op_writelog, pmc_op_closelog;
 
 /* owner.c */

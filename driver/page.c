@@ -32,7 +32,8 @@ u32 pmc_page_held_rows(const struct pmc_plan *plan, const struct task_struct *ta
 	pmc_for_each_use(use, plan) {
 		const struct pmc_group *group = use->group;
 
-		if (READ_ONCE(group->reader) == task && READ_ONCE(group->state) != PMC_STATE_RUNNING)
+		if (READ_ONCE(group->reader) == task &&
+		    READ_ONCE(group->state) != PMC_STATE_RUNNING)
 			pmc_for_each_bit(i, group->pinned)
 				rows |= BIT(use->source[i]);
 	}

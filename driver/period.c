@@ -4,16 +4,16 @@
 
 #include <linux/moduleparam.h>
 
-#define FREQUENCY_MAX	100000
-#define PERIOD_MAX	BIT_ULL(40) /* when sampling by frequency */
-#define SETTING_MAX	BIT_ULL(62)
+#define FREQUENCY_MAX 100000
+#define PERIOD_MAX    BIT_ULL(40) /* when sampling by frequency */
+#define SETTING_MAX   BIT_ULL(62)
 
 /* The first periods are guesses, so they are corrected in full. Later ones only by a part. */
 #define EARLY_SAMPLES	4
-#define SMOOTHING_SHIFT	3
+#define SMOOTHING_SHIFT 3
 
 /* An event has become rare when a sample is this many intervals late. */
-#define OVERDUE		4
+#define OVERDUE 4
 
 #define CODE_INSTRUCTIONS_ALL 0x01c0
 
@@ -39,8 +39,9 @@ int pmc_period_set(struct pmc *pmc, u64 *count, bool frequency)
 		*count = min_t(u64, *count, FREQUENCY_MAX);
 		WRITE_ONCE(pmc->interval, NSEC_PER_SEC / (u32)*count);
 	} else if (*count < least) {
-		pr_warn_ratelimited("%s asked for a sampling period of %llu; raised to mincount, %u\n",
-				    current->comm, *count, least);
+		pr_warn_ratelimited(
+			"%s asked for a sampling period of %llu; raised to mincount, %u\n",
+			current->comm, *count, least);
 		*count = least;
 	}
 	pmc->setting = *count;

@@ -2,11 +2,11 @@
 /* Making plans, and getting old ones off the CPUs. All of it runs under pmc_mutex. */
 #include "driver.h"
 
-#define GROUPS_MAX	(PMC_CPU_GROUPS_MAX + PMC_TASK_GROUPS_MAX)
-#define TURN_PERIOD	(4 * NSEC_PER_MSEC)
-#define ADAPT_PERIOD	((u32)(50 * NSEC_PER_MSEC))
-#define AMD_MERGE	(0xf000000ffULL | PMC_SELECT_ENABLE)
-#define UNSEATED	(-1)
+#define GROUPS_MAX   (PMC_CPU_GROUPS_MAX + PMC_TASK_GROUPS_MAX)
+#define TURN_PERIOD  (4 * NSEC_PER_MSEC)
+#define ADAPT_PERIOD ((u32)(50 * NSEC_PER_MSEC))
+#define AMD_MERGE    (0xf000000ffULL | PMC_SELECT_ENABLE)
+#define UNSEATED     (-1)
 
 /* The placement in hand. It is too large for the stack. */
 static struct {

@@ -8,11 +8,11 @@
 #include <asm/tsc.h>
 
 /* Twice what any event can do in a nanosecond, hence half the range in a period. */
-#define EVENTS_PER_NS_SHIFT	5
-#define FOLD_PERIOD_MIN		(100 * NSEC_PER_USEC)
+#define EVENTS_PER_NS_SHIFT 5
+#define FOLD_PERIOD_MIN	    (100 * NSEC_PER_USEC)
 
 /* The timer also looks for other users of the registers. */
-#define FOLD_PERIOD_MAX		NSEC_PER_SEC
+#define FOLD_PERIOD_MAX NSEC_PER_SEC
 
 struct pmc_pmu pmc_pmu __ro_after_init;
 

@@ -13,21 +13,21 @@
 #include "compat.h"
 #include "rows.h"
 
-#define PMC_SELECT_RINGS	(PMC_SELECT_USR | PMC_SELECT_OS)
-#define PMC_SELECT_CODE		(PMC_SELECT_EVENT | PMC_SELECT_UMASK)
-#define PMC_SELECT_INT		BIT_ULL(20)
-#define PMC_SELECT_ENABLE	BIT_ULL(22)
+#define PMC_SELECT_RINGS  (PMC_SELECT_USR | PMC_SELECT_OS)
+#define PMC_SELECT_CODE	  (PMC_SELECT_EVENT | PMC_SELECT_UMASK)
+#define PMC_SELECT_INT	  BIT_ULL(20)
+#define PMC_SELECT_ENABLE BIT_ULL(22)
 
 /* What every programmable core counter understands. */
 #define PMC_SELECT_COMMON \
 	(PMC_SELECT_CODE | PMC_SELECT_RINGS | PMC_SELECT_EDGE | PMC_SELECT_INV | PMC_SELECT_CMASK)
-#define PMC_CAPS_PROGRAMMABLE                                                                 \
+#define PMC_CAPS_PROGRAMMABLE                                                               \
 	(PMC_CAP_READ | PMC_CAP_WRITE | PMC_CAP_EDGE | PMC_CAP_THRESHOLD | PMC_CAP_INVERT | \
 	 PMC_CAP_QUALIFIER)
 
-#define PMC_TSC_SHIFT		24
+#define PMC_TSC_SHIFT 24
 
-#define pmc_for_each_bit(bit, mask) \
+#define pmc_for_each_bit(bit, mask)                                                          \
 	for (unsigned long left__ = (u32)(mask), bit; left__ && (bit = __ffs(left__), true); \
 	     left__ &= left__ - 1)
 
@@ -44,12 +44,7 @@ enum pmc_source {
 	PMC_NR_SOURCES
 };
 
-enum pmc_extra {
-	PMC_EXTRA_OFFCORE0,
-	PMC_EXTRA_OFFCORE1,
-	PMC_EXTRA_FRONTEND,
-	PMC_NR_EXTRAS
-};
+enum pmc_extra { PMC_EXTRA_OFFCORE0, PMC_EXTRA_OFFCORE1, PMC_EXTRA_FRONTEND, PMC_NR_EXTRAS };
 
 /**
  * struct pmc_row - one counter of a core
@@ -86,11 +81,11 @@ struct pmc_core {
 };
 
 enum pmc_quirk {
-	PMC_QUIRK_ONE_ENABLE = BIT(0),		/* Core Duo AE49: row 0's enable bit serves both */
-	PMC_QUIRK_RESET = BIT(1),		/* AAK100, AAP53, BD53: new events need a reset */
-	PMC_QUIRK_SHARED_OFFCORE = BIT(2),	/* SMT siblings share the offcore registers */
-	PMC_QUIRK_SMT_LEAK = BIT(3),		/* BJ122, BV98, HSD29: events leak to the sibling */
-	PMC_QUIRK_BUS_EVENTS = BIT(4),		/* L2 and bus events can take in other cores */
+	PMC_QUIRK_ONE_ENABLE = BIT(0),	   /* Core Duo AE49: row 0's enable bit serves both */
+	PMC_QUIRK_RESET = BIT(1),	   /* AAK100, AAP53, BD53: new events need a reset */
+	PMC_QUIRK_SHARED_OFFCORE = BIT(2), /* SMT siblings share the offcore registers */
+	PMC_QUIRK_SMT_LEAK = BIT(3),	   /* BJ122, BV98, HSD29: events leak to the sibling */
+	PMC_QUIRK_BUS_EVENTS = BIT(4),	   /* L2 and bus events can take in other cores */
 };
 
 /**

@@ -8,8 +8,8 @@
 #include <linux/sizes.h>
 #include <linux/xarray.h>
 
-#define RING_BYTES_PER_CPU	SZ_1M
-#define PLAN_BYTES		SZ_16M
+#define RING_BYTES_PER_CPU SZ_1M
+#define PLAN_BYTES	   SZ_16M
 
 struct pmc_quota {
 	atomic64_t used[PMC_NR_RESOURCES];

@@ -9,8 +9,8 @@
 #include <linux/kthread.h>
 #include <linux/sched/mm.h>
 
-#define CHANGING	BIT(0)	/* some mm's count and its CPUs' CR4 may disagree */
-#define BY_SETTING	BIT(1)	/* sysfs has rdpmc=2 */
+#define CHANGING   BIT(0) /* some mm's count and its CPUs' CR4 may disagree */
+#define BY_SETTING BIT(1) /* sysfs has rdpmc=2 */
 
 /* While this is nonzero, the switch assumes that every process can execute RDPMC. */
 unsigned int pmc_rdpmc_for_all;

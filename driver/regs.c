@@ -5,8 +5,8 @@
  */
 #include "regs.h"
 
-#define FIXED_ENABLE_BITS	0x3ULL
-#define FIXED_CONTROL_BITS	0xfULL
+#define FIXED_ENABLE_BITS  0x3ULL
+#define FIXED_CONTROL_BITS 0xfULL
 
 static void write_select(struct pmc_cpu *cpu, unsigned int row, u64 select)
 {
@@ -95,11 +95,12 @@ static void write_events(struct pmc_cpu *cpu, const struct pmc_regs *regs, u32 h
 	for (u32 left = cpu->driven & PMC_GENERAL_ROWS; left; left &= ~BIT(__fls(left))) {
 		unsigned int row = __fls(left);
 
-		write_select(cpu, row, regs->select[row] & ~(held & BIT(row) ? PMC_SELECT_RINGS : 0));
+		write_select(cpu, row,
+			     regs->select[row] & ~(held & BIT(row) ? PMC_SELECT_RINGS : 0));
 	}
 	if (cpu->driven & PMC_FIXED_ROWS)
 		pmc_regs_write(MSR_CORE_PERF_FIXED_CTR_CTRL, &cpu->shadow.fixed_ctrl,
-				 regs->fixed_ctrl | cpu->foreign.fixed_ctrl);
+			       regs->fixed_ctrl | cpu->foreign.fixed_ctrl);
 }
 
 void pmc_regs_give(struct pmc_cpu *cpu)
@@ -114,7 +115,7 @@ void pmc_regs_give(struct pmc_cpu *cpu)
 		/* Counters that run free set their overflow bits, which perf would act on. */
 		pmc_wrmsr(pmc_pmu.global_clear_msr, pmc_global_bits(cpu->driven));
 		pmc_regs_write(pmc_pmu.global_ctrl_msr, &cpu->shadow.global_ctrl,
-				 cpu->found.global_ctrl);
+			       cpu->found.global_ctrl);
 	}
 	cpu->driven = 0;
 	cpu->running = 0;
@@ -191,8 +192,8 @@ bool pmc_regs_audit(struct pmc_cpu *cpu)
 		if (is_enabled(&cpu->shadow, row))
 			ours |= BIT(row);
 	/* perf turns every row on for KVM and for Intel PT, which does no harm. */
-	intact = !ours && (!pmc_pmu.global_ctrl_msr ||
-			   !(pmc_global_bits(cpu->running) & ~now.global_ctrl));
+	intact = !ours &&
+		 (!pmc_pmu.global_ctrl_msr || !(pmc_global_bits(cpu->running) & ~now.global_ctrl));
 	cpu->shadow = now;
 	cpu->programmed = 0;
 	cpu->dirty = cpu->driven;

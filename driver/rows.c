@@ -8,9 +8,9 @@
 #include "rows.h"
 
 /* One more than can ever fit, so that the matching itself finds any excess. */
-#define CLAIMS_MAX	(PMC_ROWS_MAX + 1)
-#define NO_CLAIM	0xff
-#define EVEN_ROWS	(0x55555555 & PMC_GENERAL_ROWS)
+#define CLAIMS_MAX (PMC_ROWS_MAX + 1)
+#define NO_CLAIM   0xff
+#define EVEN_ROWS  (0x55555555 & PMC_GENERAL_ROWS)
 
 /* A claim stands for all the seats that share one row. */
 struct claims {
@@ -25,7 +25,7 @@ struct matching {
 	u8 slot[CLAIMS_MAX];
 	u8 holder[PMC_ROWS_MAX];
 	u32 taken;
-	u32 visited;	/* claims of the current search; after a failure, the clash */
+	u32 visited; /* claims of the current search; after a failure, the clash */
 };
 
 static void take(struct matching *m, unsigned int claim, unsigned int slot)
@@ -113,8 +113,8 @@ static bool match_rows(struct matching *m, const struct claims *c, u32 usable)
 			u32 single = usable & ~(starts | starts << 1);
 
 			for (unsigned int i = 0; i < c->n; i++)
-				m->allowed[i] =
-					c->need[i]->rows & (c->need[i]->paired ? starts : single);
+				m->allowed[i] = c->need[i]->rows &
+						(c->need[i]->paired ? starts : single);
 			if (match(m, all, c->wish))
 				return true;
 		}

@@ -6,12 +6,12 @@
 #include <linux/types.h>
 
 /* A core's rows are numbered as the bits of pmc_config.rows. */
-#define PMC_GENERAL_MAX		16
-#define PMC_FIXED_MAX		8
-#define PMC_ROWS_MAX		(PMC_GENERAL_MAX + PMC_FIXED_MAX)
-#define PMC_GENERAL_ROWS	((1U << PMC_GENERAL_MAX) - 1)
-#define PMC_FIXED_ROWS		(((1U << PMC_FIXED_MAX) - 1) << PMC_GENERAL_MAX)
-#define PMC_NO_ROW		0xff
+#define PMC_GENERAL_MAX	 16
+#define PMC_FIXED_MAX	 8
+#define PMC_ROWS_MAX	 (PMC_GENERAL_MAX + PMC_FIXED_MAX)
+#define PMC_GENERAL_ROWS ((1U << PMC_GENERAL_MAX) - 1)
+#define PMC_FIXED_ROWS	 (((1U << PMC_FIXED_MAX) - 1) << PMC_GENERAL_MAX)
+#define PMC_NO_ROW	 0xff
 
 /**
  * struct pmc_need - what an event asks of one type of core
@@ -43,7 +43,7 @@ struct pmc_seat {
 	u8 row;
 	u8 extra;
 	bool clashes;
-	u8 claim;	/* private to rows.c */
+	u8 claim; /* private to rows.c */
 };
 
 enum pmc_fit {

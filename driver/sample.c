@@ -13,21 +13,21 @@
 #include <asm/nmi.h>
 
 /* An NMI may come after its overflow has been dealt with; on AMD that is common. */
-#define STRAY_WINDOW	(HZ / 10)
+#define STRAY_WINDOW (HZ / 10)
 
 /*
  * Throttling. Over a burst, NMIs must on average be MIN_SPACING plus twice their
  * handler's cost apart, or sampling pauses for the difference. A period that is
  * no longer than entering and leaving an NMI is held to eight times that cost.
  */
-#define BURST		128
-#define SHORT_PERIOD	1000
-#define MIN_SPACING	(8 * NSEC_PER_USEC)
-#define MIN_PAUSE	(500 * NSEC_PER_USEC)
-#define MAX_PAUSE	(100 * NSEC_PER_MSEC)
+#define BURST	     128
+#define SHORT_PERIOD 1000
+#define MIN_SPACING  (8 * NSEC_PER_USEC)
+#define MIN_PAUSE    (500 * NSEC_PER_USEC)
+#define MAX_PAUSE    (100 * NSEC_PER_MSEC)
 
 /* A row that overflows this often within one NMI would never let the CPU out of it. */
-#define ROUNDS_MAX	4
+#define ROUNDS_MAX 4
 
 static bool by_frequency(const struct pmc_armed_row *armed)
 {
@@ -99,7 +99,8 @@ static void arm(struct pmc_cpu *cpu, struct pmc_group *group, unsigned int index
 	};
 	cpu->sampling.count_nmi |= pmc_needs_privilege(armed->pmc);
 	pmc_period_resume(armed->sampler, armed->pmc, by_frequency(armed));
-	cpu->sampling.short_periods |= !by_frequency(armed) && armed->sampler->period < SHORT_PERIOD;
+	cpu->sampling.short_periods |= !by_frequency(armed) &&
+				       armed->sampler->period < SHORT_PERIOD;
 	if (!group->privileged)
 		cpu->sampling.unprivileged_rows |= BIT(row);
 	set_counter(cpu, row);

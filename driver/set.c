@@ -13,7 +13,7 @@ static LIST_HEAD(all_sets);
 static LIST_HEAD(unused_sets);
 
 #define GFP_REFUSABLE (GFP_KERNEL_ACCOUNT | __GFP_RETRY_MAYFAIL | __GFP_NOWARN)
-#define GFP_COMMIT (GFP_KERNEL_ACCOUNT | __GFP_NOFAIL)
+#define GFP_COMMIT    (GFP_KERNEL_ACCOUNT | __GFP_NOFAIL)
 
 void pmc_set_get(struct pmc_set *set)
 {

@@ -42,7 +42,8 @@ void pmc_sideband_tell(const struct task_struct *task, pmc_sideband_t *func, voi
 	}
 	pmc_for_each_group(group, set) {
 		log = group->logs ? pmc_log_of(group->owner) : NULL;
-		if (log && !READ_ONCE(group->owner->nsystem_samplers) && is_first_of_owner(set, group))
+		if (log && !READ_ONCE(group->owner->nsystem_samplers) &&
+		    is_first_of_owner(set, group))
 			func(log, group->privileged, arg);
 	}
 }
@@ -155,7 +156,8 @@ void pmc_sideband_throttle(const struct pmc_armed_row *row, bool throttled)
 	struct {
 		struct perf_event_header header;
 		u64 time, id, stream_id;
-	} record = { { throttled ? PERF_RECORD_THROTTLE : PERF_RECORD_UNTHROTTLE, 0, sizeof(record) } };
+	} record = { { throttled ? PERF_RECORD_THROTTLE : PERF_RECORD_UNTHROTTLE, 0,
+		       sizeof(record) } };
 	struct pmc_trailer trailer;
 
 	if (!log)

@@ -11,7 +11,9 @@
 #include "regs.h"
 
 /* For a CPU that has nothing to count, or is offline. */
-static const struct pmc_plan no_plan = { .end = no_plan.uses, .serial = U64_MAX, .period = PMC_NO_PERIOD };
+static const struct pmc_plan no_plan = { .end = no_plan.uses,
+					 .serial = U64_MAX,
+					 .period = PMC_NO_PERIOD };
 
 static __always_inline bool is_empty(const struct pmc_plan *plan)
 {

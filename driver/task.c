@@ -53,8 +53,7 @@ static const void *key_of(const struct task_struct *task, bool thread)
 }
 
 /* The thread of @task's process that a new attachment must leave out, if there is one. */
-static struct task_struct *exempt_thread(const struct pmc_group *group,
-					 struct task_struct *task)
+static struct task_struct *exempt_thread(const struct pmc_group *group, struct task_struct *task)
 {
 	struct task_struct *exempt = group->owner->exempt;
 
@@ -71,8 +70,8 @@ static int edit_locked(struct pmc_group *group, struct task_struct *task, bool t
 		return -ECANCELED;
 	if (group->pinned && (!add || key != group->first_target))
 		return -EPERM;
-	err = pmc_target_edit(task, thread, add && !thread ? exempt_thread(group, task) : NULL, group,
-			      add, why);
+	err = pmc_target_edit(task, thread, add && !thread ? exempt_thread(group, task) : NULL,
+			      group, add, why);
 	if (err)
 		return err;
 
@@ -189,7 +188,8 @@ static int detach(struct pmc_group *group, struct task_struct *task, struct pmc_
 
 	if (err || !(group->flags & PMC_F_INHERITED))
 		return err;
-	if (group->several_targets || key_of(task, group->flags & PMC_F_THREAD) != group->first_target)
+	if (group->several_targets ||
+	    key_of(task, group->flags & PMC_F_THREAD) != group->first_target)
 		return edit_descendants(group, task, false, why);
 
 	/* All that is left came from this target, wherever it is in the tree by now. */

@@ -8,7 +8,7 @@
 
 #include <linux/pmc.h>
 
-#define ROUNDS 1000000
+#define ROUNDS		     1000000
 #define RETIRED_INSTRUCTIONS 0xc0 /* on Intel and on AMD */
 
 static int device;

@@ -60,7 +60,7 @@ int pmc_encode(const char *spec, const char *model, struct pmc_event_config *eve
 struct pmc_spec {
 	char *spec; /* for pmc_encode() */
 	char *name; /* for the user: as typed, or as name= says */
-	int group; /* equal within a pair of braces; zero outside */
+	int group;  /* equal within a pair of braces; zero outside */
 };
 
 /*

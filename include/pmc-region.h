@@ -11,7 +11,7 @@
 extern "C" {
 #endif
 
-#define PMC_REGION_NAME_MAX 128 /* bytes, with the NUL */
+#define PMC_REGION_NAME_MAX   128 /* bytes, with the NUL */
 #define PMC_REGION_EVENTS_MAX 16
 
 /*
@@ -31,7 +31,7 @@ extern int pmc_regions_on_;
 
 /* As with assert(), @name is evaluated only while regions are counted. */
 #define pmc_region_begin(name) PMC_MARK_((pmc_region_begin), name)
-#define pmc_region_end(name) PMC_MARK_((pmc_region_end), name)
+#define pmc_region_end(name)   PMC_MARK_((pmc_region_end), name)
 
 /*
  * For a tool that collects the regions of the programs that it starts
@@ -54,9 +54,9 @@ int pmc_regions_set_events(struct pmc_regions *regions, const struct pmc_event_c
 
 struct pmc_region_count {
 	char name[PMC_REGION_NAME_MAX];
-	uint64_t calls; /* that have ended */
-	uint64_t unfinished; /* calls that have not */
-	uint64_t unmatched; /* ends without a beginning */
+	uint64_t calls;				/* that have ended */
+	uint64_t unfinished;			/* calls that have not */
+	uint64_t unmatched;			/* ends without a beginning */
 	uint64_t values[PMC_REGION_EVENTS_MAX]; /* with inner regions, without the markers */
 };
 

@@ -27,23 +27,23 @@ typedef uint32_t pmc_id_t;
 typedef uint64_t pmc_value_t;
 
 /* FreeBSD's ranges and predicates. There is no PMC_ID_TO_*: ids are opaque. */
-#define PMC_CAP_FIRST PMC_CAP_INTERRUPT
-#define PMC_CAP_LAST PMC_CAP_DOMWIDE
+#define PMC_CAP_FIRST	PMC_CAP_INTERRUPT
+#define PMC_CAP_LAST	PMC_CAP_DOMWIDE
 #define PMC_CLASS_FIRST PMC_CLASS_TSC
-#define PMC_CLASS_LAST PMC_CLASS_SOFT
-#define PMC_CPU_FIRST PMC_CPU_AMD_K8
-#define PMC_CPU_LAST PMC_CPU_GENERIC
-#define PMC_DISP_FIRST PMC_DISP_STANDALONE
-#define PMC_DISP_LAST PMC_DISP_THREAD
-#define PMC_MODE_FIRST PMC_MODE_SS
-#define PMC_MODE_LAST PMC_MODE_TC
+#define PMC_CLASS_LAST	PMC_CLASS_SOFT
+#define PMC_CPU_FIRST	PMC_CPU_AMD_K8
+#define PMC_CPU_LAST	PMC_CPU_GENERIC
+#define PMC_DISP_FIRST	PMC_DISP_STANDALONE
+#define PMC_DISP_LAST	PMC_DISP_THREAD
+#define PMC_MODE_FIRST	PMC_MODE_SS
+#define PMC_MODE_LAST	PMC_MODE_TC
 #define PMC_STATE_FIRST PMC_STATE_DISABLED
-#define PMC_STATE_LAST PMC_STATE_DELETED
+#define PMC_STATE_LAST	PMC_STATE_DELETED
 
 #define PMC_IS_COUNTING_MODE(mode) ((mode) == PMC_MODE_SC || (mode) == PMC_MODE_TC)
 #define PMC_IS_SAMPLING_MODE(mode) ((mode) == PMC_MODE_SS || (mode) == PMC_MODE_TS)
-#define PMC_IS_SYSTEM_MODE(mode) ((mode) == PMC_MODE_SS || (mode) == PMC_MODE_SC)
-#define PMC_IS_VIRTUAL_MODE(mode) ((mode) == PMC_MODE_TS || (mode) == PMC_MODE_TC)
+#define PMC_IS_SYSTEM_MODE(mode)   ((mode) == PMC_MODE_SS || (mode) == PMC_MODE_SC)
+#define PMC_IS_VIRTUAL_MODE(mode)  ((mode) == PMC_MODE_TS || (mode) == PMC_MODE_TC)
 
 #include <pmc-events.h>
 #include <pmc-region.h>
@@ -115,10 +115,10 @@ int pmc_set(pmc_id_t id, pmc_value_t value);
 int pmc_rw(pmc_id_t id, pmc_value_t new_value, pmc_value_t *old_value);
 
 struct pmc_reading {
-	uint64_t enabled;	/* nanoseconds on a CPU while started */
-	uint64_t running;	/* the part in which the group had its rows */
-	uint32_t status;	/* PMC_STATUS_* */
-	uint32_t state;		/* enum pmc_state */
+	uint64_t enabled;		   /* nanoseconds on a CPU while started */
+	uint64_t running;		   /* the part in which the group had its rows */
+	uint32_t status;		   /* PMC_STATUS_* */
+	uint32_t state;			   /* enum pmc_state */
 	pmc_value_t values[PMC_GROUP_MAX]; /* never scaled */
 };
 
@@ -157,7 +157,7 @@ int pmc_writelog(uint32_t cookie);
 struct pmc_log_totals {
 	uint64_t bytes;
 	uint64_t samples;
-	uint64_t lost;		/* records that found no room in a ring */
+	uint64_t lost; /* records that found no room in a ring */
 	uint64_t throttles;
 };
 
@@ -258,7 +258,7 @@ int pmc_evict(void);
 
 struct pmc_reader {
 	const volatile struct pmc_page *page;
-	const void *thread;	/* the thread pointer of the one that may read */
+	const void *thread; /* the thread pointer of the one that may read */
 	int n;
 };
 
@@ -328,8 +328,9 @@ static inline __attribute__((always_inline)) int pmc_reader_read(const struct pm
 }
 
 /* The same between LFENCEs, so that no instruction moves across the read. */
-static inline __attribute__((always_inline)) int
-pmc_reader_read_fenced(const struct pmc_reader *reader, pmc_value_t *values, int n)
+static inline __attribute__((always_inline)) int pmc_reader_read_fenced(const struct pmc_reader
+										*reader,
+									pmc_value_t *values, int n)
 {
 	int ret;
 

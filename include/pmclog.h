@@ -28,31 +28,31 @@ typedef uint64_t uintfptr_t;
 #define PMC_CALLCHAIN_DEPTH_MAX 512
 #endif
 
-#define PMCLOG_FD_NONE (-1)
+#define PMCLOG_FD_NONE	    (-1)
 #define PMCLOG_BUILD_ID_MAX 20
 
 enum pmclog_state {
 	PMCLOG_OK,
-	PMCLOG_EOF, /* a log that was cut short gets here without a CLOSELOG */
+	PMCLOG_EOF,	     /* a log that was cut short gets here without a CLOSELOG */
 	PMCLOG_REQUIRE_DATA, /* feed the reader, or wait until its descriptor is readable */
-	PMCLOG_ERROR, /* see errno and pmc_error(); EBADMSG is a damaged log */
+	PMCLOG_ERROR,	     /* see errno and pmc_error(); EBADMSG is a damaged log */
 };
 
 enum pmclog_type {
-	PMCLOG_TYPE_CLOSELOG = 1, /* the last event of a complete log */
-	PMCLOG_TYPE_DROPNOTIFY = 2, /* pl_dn */
-	PMCLOG_TYPE_INITIALIZE = 3, /* pl_i; the first event */
-	PMCLOG_TYPE_PMCALLOCATE = 5, /* pl_a; before any event of that PMC */
-	PMCLOG_TYPE_PROCCSW = 8, /* pl_c */
-	PMCLOG_TYPE_PROCEXEC = 9, /* pl_x */
-	PMCLOG_TYPE_PROCEXIT = 10, /* pl_e */
-	PMCLOG_TYPE_PROCFORK = 11, /* pl_f */
-	PMCLOG_TYPE_SYSEXIT = 12, /* pl_se; a process's first thread ended */
-	PMCLOG_TYPE_USERDATA = 13, /* pl_u */
-	PMCLOG_TYPE_MAP_IN = 14, /* pl_mi */
-	PMCLOG_TYPE_CALLCHAIN = 16, /* pl_cc; every sample, with a chain or without */
-	PMCLOG_TYPE_THR_CREATE = 18, /* pl_tc; a further thread is new, or has a new name */
-	PMCLOG_TYPE_THR_EXIT = 19, /* pl_te */
+	PMCLOG_TYPE_CLOSELOG = 1,     /* the last event of a complete log */
+	PMCLOG_TYPE_DROPNOTIFY = 2,   /* pl_dn */
+	PMCLOG_TYPE_INITIALIZE = 3,   /* pl_i; the first event */
+	PMCLOG_TYPE_PMCALLOCATE = 5,  /* pl_a; before any event of that PMC */
+	PMCLOG_TYPE_PROCCSW = 8,      /* pl_c */
+	PMCLOG_TYPE_PROCEXEC = 9,     /* pl_x */
+	PMCLOG_TYPE_PROCEXIT = 10,    /* pl_e */
+	PMCLOG_TYPE_PROCFORK = 11,    /* pl_f */
+	PMCLOG_TYPE_SYSEXIT = 12,     /* pl_se; a process's first thread ended */
+	PMCLOG_TYPE_USERDATA = 13,    /* pl_u */
+	PMCLOG_TYPE_MAP_IN = 14,      /* pl_mi */
+	PMCLOG_TYPE_CALLCHAIN = 16,   /* pl_cc; every sample, with a chain or without */
+	PMCLOG_TYPE_THR_CREATE = 18,  /* pl_tc; a further thread is new, or has a new name */
+	PMCLOG_TYPE_THR_EXIT = 19,    /* pl_te */
 	PMCLOG_TYPE_PROC_CREATE = 20, /* pl_pc; a process has this name from now on */
 
 	/* These never occur. They let programs written for FreeBSD compile. */
@@ -65,34 +65,34 @@ enum pmclog_type {
 
 /* The low half of pl_cpuflags. */
 #define PMC_CC_F_USERSPACE 0x0001
-#define PMC_CC_F_CPU 0x0100 /* ours: the high half is the sample's CPU */
-#define PMC_CC_F_CHAIN 0x0200 /* ours: call chains were asked for */
-#define PMC_CC_F_GUEST 0x0400 /* ours: pl_pc[0] belongs to a virtual machine */
-#define PMC_CC_F_REGS_32 0x0800 /* ours: pl_regs are a 32-bit task's */
+#define PMC_CC_F_CPU	   0x0100 /* ours: the high half is the sample's CPU */
+#define PMC_CC_F_CHAIN	   0x0200 /* ours: call chains were asked for */
+#define PMC_CC_F_GUEST	   0x0400 /* ours: pl_pc[0] belongs to a virtual machine */
+#define PMC_CC_F_REGS_32   0x0800 /* ours: pl_regs are a 32-bit task's */
 
-#define PMC_CALLCHAIN_CPUFLAGS_TO_CPU(cpuflags) (((cpuflags) >> 16) & 0xffff)
+#define PMC_CALLCHAIN_CPUFLAGS_TO_CPU(cpuflags)	     (((cpuflags) >> 16) & 0xffff)
 #define PMC_CALLCHAIN_CPUFLAGS_TO_USERMODE(cpuflags) (PMC_CC_F_USERSPACE & (cpuflags))
-#define PMC_CALLCHAIN_TO_CPUFLAGS(cpu, flags) ((cpu) << 16 | (0xffff & (flags)))
+#define PMC_CALLCHAIN_TO_CPUFLAGS(cpu, flags)	     ((cpu) << 16 | (0xffff & (flags)))
 
 struct pmclog_ev_callchain {
 	uint32_t pl_pid;
 	uint32_t pl_tid;
 	pmc_id_t pl_pmcid;
 	uint32_t pl_cpuflags;
-	uint32_t pl_cpuflags2; /* zero */
-	uint32_t pl_npc; /* at least 1 */
+	uint32_t pl_cpuflags2;			   /* zero */
+	uint32_t pl_npc;			   /* at least 1 */
 	uintfptr_t pl_pc[PMC_CALLCHAIN_DEPTH_MAX]; /* the sampled address, then its callers */
 	/* Ours. The pointers last until the next pmclog_read(). */
-	uint64_t pl_period; /* the events that this sample stands for */
-	uint64_t pl_regs_mask; /* bits of <asm/perf_regs.h>; zero without registers */
+	uint64_t pl_period;	 /* the events that this sample stands for */
+	uint64_t pl_regs_mask;	 /* bits of <asm/perf_regs.h>; zero without registers */
 	const uint64_t *pl_regs; /* one user register for each bit, lowest first */
-	const void *pl_stack; /* the user stack, from its pointer up */
+	const void *pl_stack;	 /* the user stack, from its pointer up */
 	uint32_t pl_stack_size;
 	uint32_t pl_nkernel; /* this many of pl_pc, from the first, are not user mode */
 };
 
 enum pmclog_drop {
-	PMCLOG_DROP_LOST, /* a ring was full */
+	PMCLOG_DROP_LOST,      /* a ring was full */
 	PMCLOG_DROP_THROTTLED, /* samples came too fast, so sampling paused */
 };
 
@@ -108,10 +108,10 @@ struct pmclog_ev_closelog {
 };
 
 struct pmclog_ev_initialize {
-	uint32_t pl_version; /* of the file format: 2 */
-	uint32_t pl_arch; /* PMC_CPU_GENERIC */
-	uint64_t pl_tsc_freq; /* zero: times are in nanoseconds already */
-	struct timespec pl_ts; /* zero */
+	uint32_t pl_version;	 /* of the file format: 2 */
+	uint32_t pl_arch;	 /* PMC_CPU_GENERIC */
+	uint64_t pl_tsc_freq;	 /* zero: times are in nanoseconds already */
+	struct timespec pl_ts;	 /* zero */
 	char pl_cpuid[PATH_MAX]; /* empty if the log does not say */
 };
 
@@ -136,9 +136,9 @@ struct pmclog_ev_map_in {
 
 struct pmclog_ev_pmcallocate {
 	const char *pl_evname; /* lasts until pmclog_close() */
-	uint64_t pl_rate; /* the period; zero for a counting PMC */
-	uint32_t pl_event; /* the low half of its configuration */
-	uint32_t pl_flags; /* of PMC_F_DESCENDANTS and PMC_F_CALLCHAIN */
+	uint64_t pl_rate;      /* the period; zero for a counting PMC */
+	uint32_t pl_event;     /* the low half of its configuration */
+	uint32_t pl_flags;     /* of PMC_F_DESCENDANTS and PMC_F_CALLCHAIN */
 	pmc_id_t pl_pmcid;
 	/* Ours. */
 	uint32_t pl_by_frequency; /* pl_rate is in Hz */
@@ -240,8 +240,8 @@ struct pmclog_ev_pmcdetach {
 
 struct pmclog_ev {
 	enum pmclog_state pl_state;
-	int64_t pl_offset; /* of the record; at PMCLOG_EOF, where whole records end */
-	size_t pl_count; /* events so far, with this one */
+	int64_t pl_offset;     /* of the record; at PMCLOG_EOF, where whole records end */
+	size_t pl_count;       /* events so far, with this one */
 	struct timespec pl_ts; /* on the recording's clock; zero if the record has none */
 	enum pmclog_type pl_type;
 	void *pl_data; /* the perf_event record, if any; until the next read */

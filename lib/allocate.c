@@ -136,7 +136,8 @@ static int allocate_locked(struct pmc_op_pmcallocate *op, struct pmc_event_confi
 	if (!leader)
 		return libpmc_op_failed(-EMFILE, "allocate a PMC", NULL);
 	libpmc_for_each_member(slot, leader) {
-		events[i].log_id = logs(op) ? libpmc_log_choose_id(op, &events[i], names[i], slot->id) : 0;
+		events[i].log_id =
+			logs(op) ? libpmc_log_choose_id(op, &events[i], names[i], slot->id) : 0;
 		i++;
 	}
 	err = libpmc_ioctl(PMC_OP_PMCALLOCATE, op);

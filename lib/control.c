@@ -31,7 +31,8 @@ static int attach_and_describe(struct libpmc_slot *leader, struct pmc_op_pmcatta
 	libpmc_log_lock();
 	err = libpmc_ioctl(PMC_OP_PMCATTACH, op);
 	if (!err)
-		libpmc_log_add_target(leader->id, op->pid ?: gettid(), libpmc_detail(leader)->flags);
+		libpmc_log_add_target(leader->id, op->pid ?: gettid(),
+				      libpmc_detail(leader)->flags);
 	libpmc_log_unlock();
 	return err;
 }
@@ -69,7 +70,8 @@ int pmc_detach(pmc_id_t id, pid_t pid)
 	op.id = leader->kernel_id;
 	err = libpmc_ioctl(PMC_OP_PMCDETACH, &op);
 	if (err == -EINVAL)
-		return libpmc_fail(EINVAL, "'%s' is not attached to task %d", libpmc_name(leader), pid);
+		return libpmc_fail(EINVAL, "'%s' is not attached to task %d", libpmc_name(leader),
+				   pid);
 	return err ? libpmc_op_failed(err, "detach", leader) : 0;
 }
 
@@ -104,7 +106,8 @@ int pmc_stop(pmc_id_t id)
 static int write_failed(int error, const struct libpmc_slot *slot)
 {
 	if (error == -EBUSY)
-		return libpmc_fail(EBUSY, "cannot write '%s' while it runs; stop it", libpmc_name(slot));
+		return libpmc_fail(EBUSY, "cannot write '%s' while it runs; stop it",
+				   libpmc_name(slot));
 	if (error == -EOPNOTSUPP)
 		return libpmc_fail(EOPNOTSUPP, "'%s' is read-only", libpmc_name(slot));
 	return libpmc_op_failed(error, "write", slot);

@@ -15,14 +15,16 @@ static int cannot_open(int error)
 	case ENODEV:
 	case ENXIO:
 		if (!access("/sys/module/pmc", F_OK))
-			return libpmc_fail(error, "the pmc module is loaded, but " PMC_DEVICE
+			return libpmc_fail(error,
+					   "the pmc module is loaded, but " PMC_DEVICE
 					   " is missing here; a container needs it passed in");
 		return libpmc_fail(error, "the pmc module is not loaded, so there is no " PMC_DEVICE
-				   "; run: sudo modprobe pmc");
+					  "; run: sudo modprobe pmc");
 	case EACCES:
 	case EPERM:
-		return libpmc_fail(error, "no permission to open " PMC_DEVICE
-				   "; join its group (sudo usermod -aG pmc $USER) and log in again");
+		return libpmc_fail(
+			error, "no permission to open " PMC_DEVICE
+			       "; join its group (sudo usermod -aG pmc $USER) and log in again");
 	default:
 		return libpmc_fail(error, "cannot open " PMC_DEVICE ": %m");
 	}

@@ -49,8 +49,8 @@ struct libpmc_slot {
 /* What no read needs, and so stays out of the slot's cache line. */
 struct libpmc_detail {
 	char name[PMC_NAME_MAX];
-	uint64_t period;	/* zero unless it samples */
-	pmc_id_t log_id;	/* zero unless it samples or logs */
+	uint64_t period; /* zero unless it samples */
+	pmc_id_t log_id; /* zero unless it samples or logs */
 	uint32_t flags;
 };
 
@@ -62,13 +62,13 @@ struct libpmc_state {
 	struct libpmc_slot slots[LIBPMC_SLOTS];
 	struct libpmc_detail details[LIBPMC_SLOTS];
 	struct libpmc_logging logging;
-	pthread_mutex_t lock;	/* for changes to the rest */
+	pthread_mutex_t lock; /* for changes to the rest */
 	bool open;
 	int fd;
 	uint16_t free_slots;
 	uint16_t used_slots;
-	uint16_t retired;	/* released, but their readers may be busy with them */
-	uint16_t sweep;		/* the one of those that was looked at last */
+	uint16_t retired; /* released, but their readers may be busy with them */
+	uint16_t sweep;	  /* the one of those that was looked at last */
 	struct pmc_op_getcpuinfo machine;
 	struct pmc_cpuinfo cpuinfo;
 } __attribute__((aligned(4096)));
@@ -143,7 +143,7 @@ static inline struct libpmc_slot *libpmc_next_member(const struct libpmc_slot *s
 }
 
 #define libpmc_for_each_member(slot, leader) \
-	for (struct libpmc_slot *(slot) = (leader); (slot); (slot) = libpmc_next_member(slot))
+	for (struct libpmc_slot * (slot) = (leader); (slot); (slot) = libpmc_next_member(slot))
 
 int libpmc_own_copy(int fd);
 

@@ -51,7 +51,8 @@ const char *pmc_explain(uint32_t reason)
 			"other PMCs hold the counters needed; count fewer events, or let them take turns (`pmcctl info` shows the holders)",
 		[PMC_REASON_EXTRA_REGISTER] =
 			"the CPU has too few extra registers for that many different offcore or front-end masks; count fewer at once",
-		[PMC_REASON_SELECT] = "it sets a bit that this CPU reserves; check the event's code",
+		[PMC_REASON_SELECT] =
+			"it sets a bit that this CPU reserves; check the event's code",
 		[PMC_REASON_EXTRA] =
 			"this CPU cannot take that extra register value for the event; check the mask",
 		[PMC_REASON_ROWS] = "none of the counters allowed can count it; allow more",

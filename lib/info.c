@@ -169,9 +169,10 @@ static int admin(enum pmc_state state, int cpu, int row)
 	case EINVAL:
 		return libpmc_fail(EINVAL, "row %d is not a hardware counter", row);
 	case EBUSY:
-		return libpmc_fail(EBUSY,
-				   "the PMCs in use do not fit without row %d; stop their owners, or evict them",
-				   row);
+		return libpmc_fail(
+			EBUSY,
+			"the PMCs in use do not fit without row %d; stop their owners, or evict them",
+			row);
 	default:
 		return -1;
 	}

@@ -68,9 +68,10 @@ void libpmc_try_page(struct libpmc_slot *leader)
 static int no_rdpmc(int error, const struct libpmc_slot *slot)
 {
 	if (error == -EINVAL)
-		return libpmc_fail(EINVAL,
-				   "RDPMC cannot read '%s': that takes a group of core events that counts only the caller, and is not inherited, time-shared or kept per task",
-				   libpmc_name(slot));
+		return libpmc_fail(
+			EINVAL,
+			"RDPMC cannot read '%s': that takes a group of core events that counts only the caller, and is not inherited, time-shared or kept per task",
+			libpmc_name(slot));
 	if (error == -ENOSPC)
 		return libpmc_fail(ENOSPC, "there is no counter that '%s' could have to itself",
 				   libpmc_name(slot));

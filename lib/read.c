@@ -126,9 +126,10 @@ int pmc_read_tasks(pmc_id_t id, uint32_t flags, struct pmc_task_count **tasks, i
 	if (err) {
 		free(buffer);
 		if (err == -EINVAL)
-			return libpmc_fail(EINVAL,
-					   "'%s' keeps no count per task; allocate it with PMC_F_PER_THREAD or PMC_F_PER_PROCESS",
-					   libpmc_name(leader));
+			return libpmc_fail(
+				EINVAL,
+				"'%s' keeps no count per task; allocate it with PMC_F_PER_THREAD or PMC_F_PER_PROCESS",
+				libpmc_name(leader));
 		return libpmc_op_failed(err, "read", leader);
 	}
 	*tasks = buffer;

@@ -10,9 +10,10 @@ int libpmc_bad_id(pmc_id_t id)
 	if (id && libpmc_slot_at(id)->id == id)
 		return libpmc_fail(EINVAL, "'%s' does not lead its group; use the group's first id",
 				   libpmc_name(libpmc_slot_at(id)));
-	return libpmc_fail(EINVAL,
-			   "%#x is not a PMC of this process; it was never allocated, has been released, or is the parent's",
-			   id);
+	return libpmc_fail(
+		EINVAL,
+		"%#x is not a PMC of this process; it was never allocated, has been released, or is the parent's",
+		id);
 }
 
 static const char *cause(int error)
@@ -48,7 +49,8 @@ static const char *cause(int error)
 int libpmc_op_failed(int error, const char *action, const struct libpmc_slot *slot)
 {
 	if (slot)
-		return libpmc_fail(-error, "cannot %s '%s': %s", action, libpmc_name(slot), cause(-error));
+		return libpmc_fail(-error, "cannot %s '%s': %s", action, libpmc_name(slot),
+				   cause(-error));
 	return libpmc_fail(-error, "cannot %s: %s", action, cause(-error));
 }
 

@@ -12,7 +12,7 @@ struct op {
 	const char *name;
 	enum pmc_ops number;
 	uint32_t size;
-	size_t id; /* the offset of the field, or zero if there is none */
+	size_t id;	 /* the offset of the field, or zero if there is none */
 	size_t reserved; /* likewise */
 };
 
@@ -135,7 +135,7 @@ static bool gives(int expected, const struct op *op, int fd, void *arg)
 }
 
 #define EXPECT_ERROR(error, op, fd, arg) EXPECT_TRUE(gives(error, op, fd, arg))
-#define EXPECT_CALL(error, op) EXPECT_ERROR(error, op, valid.group.fd, &valid.arg)
+#define EXPECT_CALL(error, op)		 EXPECT_ERROR(error, op, valid.group.fd, &valid.arg)
 
 TEST(exact_size_writes_nothing_beyond)
 {

@@ -3,7 +3,7 @@
 #include "support/rows.h"
 #include "support/test.h"
 
-#define MEMORY_EVENT 0x81d0
+#define MEMORY_EVENT	0x81d0
 #define LARGE_INCREMENT 0x0103
 
 /* Core Duo has one enable bit, in the first select. */

@@ -13,7 +13,7 @@
 
 #include "support/test.h"
 
-#define BOTH_RINGS (PMC_CAP_USER | PMC_CAP_SYSTEM)
+#define BOTH_RINGS	    (PMC_CAP_USER | PMC_CAP_SYSTEM)
 #define NEED_ROOT_AND_PMU() (NEED_ROOT(), NEED_PMU())
 
 static int open_as_member(void)

@@ -5,9 +5,9 @@
 #include "support/ring.h"
 #include "support/test.h"
 
-#define UNKNOWN_FLAG 0x40000000
+#define UNKNOWN_FLAG	 0x40000000
 #define SELECT_INTERRUPT (1ULL << 20)
-#define SELECT_ENABLE (1ULL << 22)
+#define SELECT_ENABLE	 (1ULL << 22)
 
 /* Allocates a valid group of two after applying @change to it. */
 #define ALLOCATE_WITH(change)                                                       \

@@ -6,10 +6,10 @@
 
 #include "support/test.h"
 
-#define MSR_INTEL_FIXED_CONTROL 0x38d
+#define MSR_INTEL_FIXED_CONTROL	 0x38d
 #define MSR_INTEL_GLOBAL_CONTROL 0x38f
-#define MSR_AMD_GLOBAL_CONTROL 0xc0000301
-#define SELECT_ENABLE (1 << 22)
+#define MSR_AMD_GLOBAL_CONTROL	 0xc0000301
+#define SELECT_ENABLE		 (1 << 22)
 
 struct controls {
 	long watchdog;

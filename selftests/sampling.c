@@ -4,8 +4,8 @@
 #include "support/rows.h"
 #include "support/test.h"
 
-#define ROUNDS 5
-#define STORM_MS 400
+#define ROUNDS	    5
+#define STORM_MS    400
 #define UNKNOWN_NMI "NMI received for unknown reason"
 
 /* The linker names the two ends of such a section. */

@@ -7,7 +7,7 @@
 #include "support/test.h"
 
 #define PAGES 200
-#define MS 1000000ULL
+#define MS    1000000ULL
 
 static struct raw_group start_soft(uint64_t select)
 {

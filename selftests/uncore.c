@@ -3,13 +3,13 @@
 #include "support/rows.h"
 #include "support/test.h"
 
-#define EVENT 0x0e
+#define EVENT	    0x0e
 #define OTHER_EVENT 0x010f
-#define UNITS 2
+#define UNITS	    2
 
 /* Files of a CPU in sysfs, each equal for the CPUs that share something. */
 #define PACKAGE "topology/physical_package_id"
-#define CACHE "cache/index3/shared_cpu_list"
+#define CACHE	"cache/index3/shared_cpu_list"
 
 FIXTURE(unit)
 {
@@ -55,8 +55,8 @@ FIXTURE_TEARDOWN_PARENT(unit)
 }
 
 #define UNIT_EVENT(select) shared_event(variant->class_id, variant->subclass, select)
-#define SHARERS(cpu) sharers(variant->topology, cpu)
-#define LAST_CPU (cpu_count() - 1)
+#define SHARERS(cpu)	   sharers(variant->topology, cpu)
+#define LAST_CPU	   (cpu_count() - 1)
 
 static long domain_of(const char *topology, int cpu)
 {

@@ -11,9 +11,9 @@
 #include "group.h"
 #include "tool.h"
 
-#define THREADS 1000
+#define THREADS	    1000
 #define INTERVAL_MS 1000
-#define TICKS ((struct plan){ .runs = 4 })
+#define TICKS	    ((struct plan){ .runs = 4 })
 
 static struct partner service;
 static char service_pid[16];

@@ -9,12 +9,12 @@
 #include <sys/types.h>
 
 #define MAX_EVENTS 4
-#define MAX_CPUS 8
+#define MAX_CPUS   8
 
 /* For the measured calls: a wrapper of the benchmark's must add nothing to them. */
 #define ALWAYS_INLINE __attribute__((always_inline))
 
-#define must(call) (__builtin_expect((call) < 0, 0) ? err(1, "%s", #call) : (void)0)
+#define must(call)	       (__builtin_expect((call) < 0, 0) ? err(1, "%s", #call) : (void)0)
 #define expect(condition, ...) (__builtin_expect(!(condition), 0) ? errx(1, __VA_ARGS__) : (void)0)
 
 struct job {
@@ -88,10 +88,10 @@ double window_close(struct window *window);
 #define SETTLE_MS 100
 
 struct plan {
-	int runs; /* metered one by one, for the best */
-	int batch; /* further runs, for the mean; if none, the mean is that of the former */
+	int runs;      /* metered one by one, for the best */
+	int batch;     /* further runs, for the mean; if none, the mean is that of the former */
 	int settle_ms; /* how long the meter goes on after the last run */
-	int pause_ms; /* the wait after each metered run */
+	int pause_ms;  /* the wait after each metered run */
 };
 
 #define CALLS(n) ((struct plan){ .runs = 100, .batch = (n), .settle_ms = SETTLE_MS })

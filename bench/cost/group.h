@@ -6,10 +6,10 @@
 #include "cost.h"
 
 enum scope {
-	SELF, /* the caller */
-	SELF_RDPMC, /* the caller, ready to be read without a system call */
+	SELF,		  /* the caller */
+	SELF_RDPMC,	  /* the caller, ready to be read without a system call */
 	SELF_RDPMC_LATER, /* the same, but libpmc attaches and maps at the first use */
-	FAMILY, /* the caller, and the threads and children that it starts */
+	FAMILY,		  /* the caller, and the threads and children that it starts */
 	ONE_CPU,
 };
 

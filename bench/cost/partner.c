@@ -9,8 +9,8 @@
 
 #include "cost.h"
 
-#define PING '\n'
-#define WORK 'w'
+#define PING		  '\n'
+#define WORK		  'w'
 #define THREAD_STACK_SIZE (64 << 10)
 
 static void ask(const struct partner *partner, char request)

@@ -11,8 +11,8 @@
 /* Real hardware is so much faster that perf would throttle the lab's period. */
 #define PERIOD (native ? 400000 : 20000)
 /* An NMI that comes late, as on AMD, lengthens its period by up to this. */
-#define SKID 400
-#define DEPTH 12
+#define SKID	  400
+#define DEPTH	  12
 #define RECORDING "true.data"
 /* Enough to fill half a ring, so that the writer thread has its share. */
 #define PERIODS CALLS(10000)

@@ -6,7 +6,7 @@
 #include "tool.h"
 
 #define SCRIPT "i=0; while [ $i -lt 1000 ]; do /bin/true; i=$((i + 1)); done"
-#define COLD ((struct plan){ .runs = 3, .pause_ms = UNHOOK_MS })
+#define COLD   ((struct plan){ .runs = 3, .pause_ms = UNHOOK_MS })
 
 static const struct invocation stat_true = {
 	.tool = WORDS(TOOL, "stat"),

@@ -7,7 +7,7 @@
 #include "group.h"
 
 #define ROUND_TRIPS CALLS(2000)
-#define FORKS CALLS(300)
+#define FORKS	    CALLS(300)
 
 static struct group group;
 static struct partner partner;

@@ -7,16 +7,16 @@
 
 #include "cost.h"
 
-#define WORDS(...) ((const char *const[]){ __VA_ARGS__, NULL })
+#define WORDS(...)	((const char *const[]){ __VA_ARGS__, NULL })
 #define BACK_TO_BACK(n) ((struct plan){ .runs = (n), .settle_ms = UNHOOK_MS })
-#define FOUR_EVENTS "instructions,cycles,branches,branch-misses"
+#define FOUR_EVENTS	"instructions,cycles,branches,branch-misses"
 
 struct invocation {
 	const char *const *tool; /* TOOL and its arguments, up to the command */
 	const char *const *command;
 	const struct partner *partner; /* if any, it is on the command's standard streams */
-	const char *event; /* if any, each run must print a count of it */
-	uint64_t least; /* and that count must be over this */
+	const char *event;	       /* if any, each run must print a count of it */
+	uint64_t least;		       /* and that count must be over this */
 	bool no_warm_up;
 };
 

@@ -4,9 +4,9 @@
 
 #include <asm/perf_event.h>
 
-#define WIDTH			48
-#define LEAF_PERFMON		0x80000022
-#define EVENT_RETIRED_FLOPS	0x003
+#define WIDTH		    48
+#define LEAF_PERFMON	    0x80000022
+#define EVENT_RETIRED_FLOPS 0x003
 
 static void identify(struct pmc_core *core)
 {
@@ -47,8 +47,10 @@ void __init pmc_amd_describe(u32 rows)
 		pmc_pmu.rows[row] = (struct pmc_row){
 			.mask = GENMASK_ULL(WIDTH - 1, 0),
 			.rdpmc = row,
-			.select_msr = extended ? MSR_F15H_PERF_CTL + 2 * row : MSR_K7_EVNTSEL0 + row,
-			.counter_msr = extended ? MSR_F15H_PERF_CTR + 2 * row : MSR_K7_PERFCTR0 + row,
+			.select_msr = extended ? MSR_F15H_PERF_CTL + 2 * row :
+						 MSR_K7_EVNTSEL0 + row,
+			.counter_msr = extended ? MSR_F15H_PERF_CTR + 2 * row :
+						  MSR_K7_PERFCTR0 + row,
 			.write_width = WIDTH,
 		};
 	}

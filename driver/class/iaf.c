@@ -4,14 +4,14 @@
 
 #include <asm/perf_event.h>
 
-#define CODE_INSTRUCTIONS	0x00c0
-#define CODE_CORE_CYCLES	0x003c
+#define CODE_INSTRUCTIONS 0x00c0
+#define CODE_CORE_CYCLES  0x003c
 
 /* Each counter has four bits of the control register. */
-#define CONTROL_OS		BIT(0)
-#define CONTROL_USR		BIT(1)
-#define CONTROL_ANYTHREAD	BIT(2)
-#define CONTROL_INT		BIT(3)
+#define CONTROL_OS	  BIT(0)
+#define CONTROL_USR	  BIT(1)
+#define CONTROL_ANYTHREAD BIT(2)
+#define CONTROL_INT	  BIT(3)
 
 void __init pmc_iaf_describe(u32 rows)
 {

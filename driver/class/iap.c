@@ -4,24 +4,24 @@
 
 #include <asm/perf_event.h>
 
-#define LEAF_PERFMON		0x0a
-#define LEAF_HYBRID		0x1a
-#define LEAF_PERFMON_EXT	0x23
-#define LEAF7_PERFMON_EXT	BIT(8)	/* in EAX of subleaf 1 */
-#define EXT_HAS_COUNTERS	BIT(1)	/* in EAX */
-#define EXT_HAS_UMASK2		BIT(0)	/* in EBX */
-#define EXT_HAS_EQUAL		BIT(1)	/* in EBX */
+#define LEAF_PERFMON	  0x0a
+#define LEAF_HYBRID	  0x1a
+#define LEAF_PERFMON_EXT  0x23
+#define LEAF7_PERFMON_EXT BIT(8) /* in EAX of subleaf 1 */
+#define EXT_HAS_COUNTERS  BIT(1) /* in EAX */
+#define EXT_HAS_UMASK2	  BIT(0) /* in EBX */
+#define EXT_HAS_EQUAL	  BIT(1) /* in EBX */
 
-#define CAP_FULL_WIDTH_WRITE	BIT_ULL(13)
-#define UMASK_ALL_AGENTS	BIT_ULL(13)
-#define UMASK_ALL_CORES		BIT_ULL(15)
-#define SELECT_IN_TX		BIT_ULL(32)
-#define SELECT_EQUAL		BIT_ULL(36)
-#define SELECT_UMASK2		GENMASK_ULL(47, 40)
+#define CAP_FULL_WIDTH_WRITE BIT_ULL(13)
+#define UMASK_ALL_AGENTS     BIT_ULL(13)
+#define UMASK_ALL_CORES	     BIT_ULL(15)
+#define SELECT_IN_TX	     BIT_ULL(32)
+#define SELECT_EQUAL	     BIT_ULL(36)
+#define SELECT_UMASK2	     GENMASK_ULL(47, 40)
 
 /* The legacy registers of higher counters have other uses. */
-#define LEGACY_GENERAL_MAX	8
-#define LEGACY_FIXED_MAX	4
+#define LEGACY_GENERAL_MAX 8
+#define LEGACY_FIXED_MAX   4
 
 static u32 low_bits(unsigned int n)
 {
@@ -187,7 +187,8 @@ static enum pmc_reason translate_extra(struct pmc_need *need, const struct pmc_c
 	if (own->reg == PMC_EXTRA_OFFCORE1)
 		need->select ^= core->second_offcore;
 	for (const struct pmc_intel_extra *e = extras; e->code; e++)
-		if ((e == own || (e->reg != PMC_EXTRA_FRONTEND && own->reg != PMC_EXTRA_FRONTEND)) &&
+		if ((e == own ||
+		     (e->reg != PMC_EXTRA_FRONTEND && own->reg != PMC_EXTRA_FRONTEND)) &&
 		    !(need->extra & ~e->valid) && core->extras & BIT(e->reg))
 			need->extras |= BIT(e->reg);
 	return need->extras ? PMC_REASON_NONE : PMC_REASON_EXTRA;

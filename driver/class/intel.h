@@ -29,7 +29,7 @@ struct pmc_intel_model {
 	unsigned int quirks;
 };
 
-#define PMC_INTEL_ATOM_TYPE	0x20
+#define PMC_INTEL_ATOM_TYPE 0x20
 
 /* @core_id is pmc_core_type.id. An unknown CPU gets the architectural rules. */
 const struct pmc_intel_model *pmc_intel_model(u32 core_id);

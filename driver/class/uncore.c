@@ -4,27 +4,27 @@
 
 #include <asm/perf_event.h>
 
-#define WIDTH			48
-#define CAPS			(PMC_CAP_READ | PMC_CAP_WRITE | PMC_CAP_DOMWIDE)
+#define WIDTH 48
+#define CAPS  (PMC_CAP_READ | PMC_CAP_WRITE | PMC_CAP_DOMWIDE)
 
-#define NHM_GLOBAL_CTRL		0x391
-#define NHM_FIXED_COUNTER	0x394
-#define NHM_FIXED_CTRL		0x395
-#define NHM_COUNTER0		0x3b0
-#define NHM_SELECT0		0x3c0
-#define NHM_GENERAL_ROWS	0xff
+#define NHM_GLOBAL_CTRL	  0x391
+#define NHM_FIXED_COUNTER 0x394
+#define NHM_FIXED_CTRL	  0x395
+#define NHM_COUNTER0	  0x3b0
+#define NHM_SELECT0	  0x3c0
+#define NHM_GENERAL_ROWS  0xff
 
-#define AMD_LEAF_PERFMON	0x80000022
-#define L3_ROWS			0x3f
-#define L3_F17_SLICES		GENMASK_ULL(51, 48)
-#define L3_F17_THREADS		GENMASK_ULL(63, 56)
-#define L3_F19_CORE		GENMASK_ULL(44, 42)
-#define L3_F19_EVERYTHING	GENMASK_ULL(47, 46)
-#define L3_F19_SLICE		GENMASK_ULL(50, 48)
-#define L3_F19_THREADS		GENMASK_ULL(57, 56)
-#define DF_EVENT		(GENMASK_ULL(35, 32) | GENMASK_ULL(60, 59))
-#define DF_V2_EVENT		GENMASK_ULL(37, 32)
-#define DF_V2_UMASK		GENMASK_ULL(27, 24)
+#define AMD_LEAF_PERFMON  0x80000022
+#define L3_ROWS		  0x3f
+#define L3_F17_SLICES	  GENMASK_ULL(51, 48)
+#define L3_F17_THREADS	  GENMASK_ULL(63, 56)
+#define L3_F19_CORE	  GENMASK_ULL(44, 42)
+#define L3_F19_EVERYTHING GENMASK_ULL(47, 46)
+#define L3_F19_SLICE	  GENMASK_ULL(50, 48)
+#define L3_F19_THREADS	  GENMASK_ULL(57, 56)
+#define DF_EVENT	  (GENMASK_ULL(35, 32) | GENMASK_ULL(60, 59))
+#define DF_V2_EVENT	  GENMASK_ULL(37, 32)
+#define DF_V2_UMASK	  GENMASK_ULL(27, 24)
 
 static u32 package_of(unsigned int cpu)
 {
@@ -103,9 +103,11 @@ void __init pmc_uncore_describe(void)
 	if (pmc_pmu.vendor != PMC_VENDOR_AMD)
 		return;
 	if (boot_cpu_has(X86_FEATURE_PERFCTR_LLC) && boot_cpu_data.x86 >= 0x17)
-		add_rows(&pmc_class_l3, &l3, L3_ROWS, MSR_F16H_L2I_PERF_CTL, MSR_F16H_L2I_PERF_CTR, 2);
+		add_rows(&pmc_class_l3, &l3, L3_ROWS, MSR_F16H_L2I_PERF_CTL, MSR_F16H_L2I_PERF_CTR,
+			 2);
 	if (boot_cpu_has(X86_FEATURE_PERFCTR_NB))
-		add_rows(&pmc_class_df, &df, df_rows(), MSR_F15H_NB_PERF_CTL, MSR_F15H_NB_PERF_CTR, 2);
+		add_rows(&pmc_class_df, &df, df_rows(), MSR_F15H_NB_PERF_CTL, MSR_F15H_NB_PERF_CTR,
+			 2);
 }
 
 static enum pmc_reason accept(struct pmc *pmc, const struct pmc_config *config, u64 allowed,
@@ -149,7 +151,8 @@ static enum pmc_reason translate_l3(struct pmc *pmc, const struct pmc_config *co
 			      L3_F19_EVERYTHING | L3_F19_THREADS);
 	return accept(pmc, config,
 		      PMC_SELECT_CODE | L3_F19_CORE | L3_F19_EVERYTHING | L3_F19_SLICE |
-			      L3_F19_THREADS, 0);
+			      L3_F19_THREADS,
+		      0);
 }
 
 static enum pmc_reason translate_df(struct pmc *pmc, const struct pmc_config *config,

@@ -5,14 +5,14 @@
 
 #include "spec.h"
 
-#define BIT(n) (1ULL << (n))
+#define BIT(n)	     (1ULL << (n))
 #define SELECT_RINGS (PMC_SELECT_USR | PMC_SELECT_OS)
 /* The interrupt and enable bits, which are the driver's. */
 #define SELECT_CONTROL (BIT(20) | BIT(22))
 
 /* What a lookup returns, besides 0 and -1 after libpmc_fail(). */
 #define NOT_FOUND 1
-#define LACKING 2 /* as -1, but another table or type of core may have the event */
+#define LACKING	  2 /* as -1, but another table or type of core may have the event */
 
 /* A class and subclass of counters. */
 enum unit {
@@ -28,9 +28,9 @@ enum unit {
 	UNIT_COUNT,
 };
 
-#define UNITS_CORE (BIT(UNIT_IAP) | BIT(UNIT_IAF) | BIT(UNIT_K8))
+#define UNITS_CORE   (BIT(UNIT_IAP) | BIT(UNIT_IAF) | BIT(UNIT_K8))
 #define UNITS_UNCORE (BIT(UNIT_UCF) | BIT(UNIT_UCP) | BIT(UNIT_L3) | BIT(UNIT_DF))
-#define UNITS_ALL (BIT(UNIT_COUNT) - 1)
+#define UNITS_ALL    (BIT(UNIT_COUNT) - 1)
 
 /* Cores that share their codes for the generic events that are not architectural. */
 enum design {
@@ -63,7 +63,7 @@ enum design {
 
 /* One type of core of one CPU. */
 struct model {
-	const char *name; /* libpfm4's */
+	const char *name;   /* libpfm4's */
 	const char *uncore; /* libpfm4's name for its UCP or L3 events, or NULL */
 	enum pmc_cputype cputype;
 	enum design design;
@@ -78,8 +78,8 @@ struct model {
 struct target {
 	const struct pmc_op_getcpuinfo *machine;
 	const struct model *named; /* from --cpu; NULL for this machine */
-	unsigned int core_type; /* an index into the machine's */
-	unsigned int units; /* where a name is looked for */
+	unsigned int core_type;	   /* an index into the machine's */
+	unsigned int units;	   /* where a name is looked for */
 };
 
 /* hwpmc's names for the parts of a unit mask. */
@@ -98,8 +98,8 @@ struct event {
 	enum unit unit;
 	struct pmc_config config;
 	uint32_t tag;
-	uint64_t settled; /* select bits that the spec has given a value */
-	bool extra_settled; /* likewise for the extra register */
+	uint64_t settled;    /* select bits that the spec has given a value */
+	bool extra_settled;  /* likewise for the extra register */
 	uint64_t used_terms; /* terms of the spec that were part of the name */
 };
 
@@ -163,11 +163,11 @@ bool libpmc_is_modifier(const struct term *term);
 
 /* select.c */
 
-#define L3_CORE_ID (0x7ULL << 42)
-#define L3_ALL_SLICES BIT(46)
-#define L3_ALL_CORES BIT(47)
-#define L3_SLICE_ID (0x7ULL << 48)
-#define L3_SLICE_MASK (0xfULL << 48)
+#define L3_CORE_ID     (0x7ULL << 42)
+#define L3_ALL_SLICES  BIT(46)
+#define L3_ALL_CORES   BIT(47)
+#define L3_SLICE_ID    (0x7ULL << 48)
+#define L3_SLICE_MASK  (0xfULL << 48)
 #define L3_THREAD_MASK (0xffULL << 56)
 
 /* All the bits that @unit has for @field, a PMC_SELECT_* or L3_* mask; zero if it has none. */

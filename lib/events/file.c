@@ -7,10 +7,10 @@
 
 #include "file.h"
 
-#define MSR_OFFCORE_0 0x1a6
-#define MSR_OFFCORE_1 0x1a7
+#define MSR_OFFCORE_0	 0x1a6
+#define MSR_OFFCORE_1	 0x1a7
 #define MSR_LOAD_LATENCY 0x3f6
-#define MSR_FRONTEND 0x3f7
+#define MSR_FRONTEND	 0x3f7
 
 static struct file_events current;
 static bool chosen; /* $PMC_EVENTS has been read, or overruled */

@@ -33,8 +33,8 @@ extern const struct field_info libpmc_fields[FIELD_COUNT];
 struct file_event {
 	char *name;
 	char *description;
-	char *foreign_unit; /* a "Unit" that pmc does not drive, or NULL */
-	enum unit unit; /* UNIT_IAP stands for the core's unit, on AMD too */
+	char *foreign_unit;	/* a "Unit" that pmc does not drive, or NULL */
+	enum unit unit;		/* UNIT_IAP stands for the core's unit, on AMD too */
 	unsigned int core_type; /* a CORE_TYPE_*, or zero for any */
 	uint32_t fields[FIELD_COUNT];
 	uint32_t given; /* a bit for each field that the file has */

@@ -5,7 +5,7 @@
 
 #include "spec.h"
 
-#define GUESSES_MAX 3
+#define GUESSES_MAX  3
 #define GUESS_LENGTH 128
 
 struct guesses {

@@ -5,8 +5,8 @@
 #define CORE_AGENT (PART_CORE | PART_AGENT)
 #define L2_REQUEST (PART_CORE | PART_PREFETCH | PART_CACHESTATE)
 
-#define YONAH BIT(DESIGN_YONAH)
-#define CORE2 (BIT(DESIGN_CORE2) | BIT(DESIGN_BONNELL))
+#define YONAH	BIT(DESIGN_YONAH)
+#define CORE2	(BIT(DESIGN_CORE2) | BIT(DESIGN_BONNELL))
 #define NEHALEM BIT(DESIGN_NEHALEM)
 
 /* Which event codes take which parts. An event takes those of every line that has it. */

@@ -19,7 +19,7 @@
 #include "pfm.h"
 
 #define LIBRARY "libpfm.so.4"
-#define FORCE "LIBPFM_FORCE_PMU="
+#define FORCE	"LIBPFM_FORCE_PMU="
 
 static struct pfm pfm;
 static __typeof__(pfm_initialize) *initialize;

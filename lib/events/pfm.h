@@ -43,7 +43,7 @@ bool libpmc_pfm_next_mask(const struct pfm *pfm, int index, int *cursor,
 /* pfm-name.c */
 
 #define PFM_MASKS_MAX 32
-#define PFM_WORD_MAX 128
+#define PFM_WORD_MAX  128
 
 /* A spec's name in libpfm4's terms. */
 struct pfm_name {

@@ -4,7 +4,7 @@
 #include "guess.h"
 
 #define UNITS_THRESHOLD (BIT(UNIT_IAP) | BIT(UNIT_K8) | BIT(UNIT_UCP))
-#define UNITS_CODED (UNITS_THRESHOLD | BIT(UNIT_L3) | BIT(UNIT_DF))
+#define UNITS_CODED	(UNITS_THRESHOLD | BIT(UNIT_L3) | BIT(UNIT_DF))
 
 struct qualifier;
 

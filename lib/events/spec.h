@@ -21,13 +21,13 @@ struct term {
 	struct word whole;
 	struct word key;
 	struct word value; /* its text is NULL if there is no '=' */
-	bool after_colon; /* only such a term can be a unit mask */
-	bool of_group; /* it follows the closing brace */
+	bool after_colon;  /* only such a term can be a unit mask */
+	bool of_group;	   /* it follows the closing brace */
 };
 
 struct spec {
 	const char *text;
-	struct word pmu; /* before perf's '/' or libpfm4's "::" */
+	struct word pmu;  /* before perf's '/' or libpfm4's "::" */
 	struct word name; /* empty in cpu/event=.../ */
 	struct word path; /* the name and the terms that colons join to it */
 	int nterms;

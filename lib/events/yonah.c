@@ -2,8 +2,8 @@
 /* The events of Core Solo and Core Duo, which 64-bit libpfm4 lacks, by hwpmc's names. */
 #include "catalog.h"
 
-#define PMC0 PMC_ROW_GENERAL(0)
-#define PMC1 PMC_ROW_GENERAL(1)
+#define PMC0		 PMC_ROW_GENERAL(0)
+#define PMC1		 PMC_ROW_GENERAL(1)
 #define DEFAULTS(select) ((select) | OWN_DEFAULTS)
 
 const struct own_event libpmc_yonah_events[] = {

@@ -16,7 +16,7 @@
 
 #include <linux/perf_event.h>
 
-#define LOG_MAGIC 0x32454c4946524550ULL /* "PERFILE2" */
+#define LOG_MAGIC   0x32454c4946524550ULL /* "PERFILE2" */
 #define LOG_VERSION 2
 
 /* The kernel's mapping has this name, followed by the symbol whose address is in pgoff. */
@@ -45,16 +45,16 @@ struct log_file_header {
 
 /* A string in a feature is a 32-bit size, then that many bytes, padded with NULs. */
 enum log_feature {
-	LOG_FEATURE_BUILD_ID = 2, /* log_build_id records */
-	LOG_FEATURE_OSRELEASE = 4, /* a string */
-	LOG_FEATURE_ARCH = 6, /* a string */
-	LOG_FEATURE_CPUID = 9, /* a string */
+	LOG_FEATURE_BUILD_ID = 2,    /* log_build_id records */
+	LOG_FEATURE_OSRELEASE = 4,   /* a string */
+	LOG_FEATURE_ARCH = 6,	     /* a string */
+	LOG_FEATURE_CPUID = 9,	     /* a string */
 	LOG_FEATURE_EVENT_DESC = 12, /* u32 n, attr size; n times: attr, u32 ids, name, ids */
 };
 
 /* Records that the writer adds. They have no sample_id fields. */
 enum log_record_type {
-	LOG_RECORD_ATTR = 64, /* a perf_event_attr, then its ids */
+	LOG_RECORD_ATTR = 64,	      /* a perf_event_attr, then its ids */
 	LOG_RECORD_TRACING_DATA = 66, /* a 32-bit size; that many bytes follow the record */
 	LOG_RECORD_BUILD_ID = 67,
 	/* Nothing after this is older than any record before the previous one. */

@@ -81,14 +81,14 @@ static inline const char *cursor_string(struct cursor *c)
 
 struct log_input {
 	int fd;
-	int64_t base; /* where the log starts in a regular file; else -1 */
+	int64_t base;	    /* where the log starts in a regular file; else -1 */
 	uint64_t file_size; /* from there */
 	const char *fed;
 	size_t fed_size;
 	bool fed_all;
 	char *buffer;
 	size_t capacity, start, end;
-	uint64_t offset; /* in the log, of the next byte to be taken */
+	uint64_t offset;  /* in the log, of the next byte to be taken */
 	uint64_t to_skip; /* bytes before that one which have yet to arrive */
 };
 
@@ -102,7 +102,7 @@ struct log_catalog {
 	struct log_attr **attrs;
 	size_t nattrs;
 	size_t announced; /* attrs that have had their PMCALLOCATE */
-	void *ids; /* tsearch() trees */
+	void *ids;	  /* tsearch() trees */
 	void *build_ids;
 	char cpuid[128];
 };
@@ -129,7 +129,7 @@ struct log_reader {
 	struct log_queue queue;
 	bool has_header;
 	bool is_pipe;
-	bool closed; /* as far as we know, the writer finished the log */
+	bool closed;	 /* as far as we know, the writer finished the log */
 	bool open_ended; /* a file whose header does not say where its data end */
 	uint64_t data_end;
 	uint64_t whole_end; /* after the last whole record */

@@ -13,9 +13,9 @@
 
 #include "write.h"
 
-#define NOTES_MAX	4096
-#define SEGMENTS_MAX	64
-#define NSEC_PER_SEC	1000000000LL
+#define NOTES_MAX    4096
+#define SEGMENTS_MAX 64
+#define NSEC_PER_SEC 1000000000LL
 
 static void set_build_id(struct log_mmap2 *record, const void *id, size_t size)
 {
@@ -43,7 +43,8 @@ static bool search_notes(struct log_mmap2 *record, int fd, uint64_t offset, uint
 
 		end = desc + aligned(note->n_descsz);
 		if (end <= length && note->n_type == NT_GNU_BUILD_ID && note->n_descsz &&
-		    note->n_namesz == sizeof("GNU") && !memcmp(notes + name, "GNU", sizeof("GNU"))) {
+		    note->n_namesz == sizeof("GNU") &&
+		    !memcmp(notes + name, "GNU", sizeof("GNU"))) {
 			set_build_id(record, notes + desc, note->n_descsz);
 			return true;
 		}

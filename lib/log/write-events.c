@@ -8,7 +8,7 @@
 #define REQUIRED_FIELDS \
 	(PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME)
 #define DEFAULT_FIELDS (PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD)
-#define RINGS (PMC_SELECT_USR | PMC_SELECT_OS)
+#define RINGS	       (PMC_SELECT_USR | PMC_SELECT_OS)
 
 static struct libpmc_logging *const logging = &libpmc.logging;
 
@@ -133,7 +133,8 @@ static void describe_target(struct log_output *output, const struct log_target *
 	if (output->has_all_tasks)
 		libpmc_describe_all_tasks(output->backlog);
 	else if (!only_waits_for_exec(target))
-		libpmc_describe_task(output->backlog, target->pid, target->flags & PMC_F_DESCENDANTS);
+		libpmc_describe_task(output->backlog, target->pid,
+				     target->flags & PMC_F_DESCENDANTS);
 }
 
 /* For a log that has just been opened. */

@@ -21,8 +21,8 @@ struct file_attr {
 /* The header, then the attrs and their ids: the events' and the driver's own. */
 #define DATA_OFFSET 24576
 
-_Static_assert(sizeof(struct log_file_header) +
-			       (LOG_EVENTS_MAX + 1) * (sizeof(struct file_attr) + sizeof(uint64_t)) <=
+_Static_assert(sizeof(struct log_file_header) + (LOG_EVENTS_MAX + 1) * (sizeof(struct file_attr) +
+									sizeof(uint64_t)) <=
 		       DATA_OFFSET,
 	       "the attrs must fit before the data");
 
@@ -146,8 +146,9 @@ static void put_header(struct log_output *output, uint64_t regs, uint64_t featur
 
 static void announce_event(const struct log_output *output, FILE *out, struct log_event event)
 {
-	struct perf_event_header header = { LOG_RECORD_ATTR, 0,
-					    sizeof(header) + sizeof(event.attr) + sizeof(event.id) };
+	struct perf_event_header header = {
+		LOG_RECORD_ATTR, 0, sizeof(header) + sizeof(event.attr) + sizeof(event.id)
+	};
 	struct log_event_update update = {
 		.header = { LOG_RECORD_EVENT_UPDATE, 0, sizeof(update) },
 		.type = LOG_EVENT_UPDATE_NAME,
@@ -235,7 +236,8 @@ static void put_feature(FILE *out, enum log_feature feature, unsigned int nevent
 
 	if (feature != LOG_FEATURE_EVENT_DESC) {
 		uname(&system);
-		return put_string(out, feature == LOG_FEATURE_ARCH ? system.machine : system.release);
+		return put_string(out,
+				  feature == LOG_FEATURE_ARCH ? system.machine : system.release);
 	}
 	put_u32(out, nevents + 1);
 	put_u32(out, sizeof(struct perf_event_attr));
@@ -255,7 +257,8 @@ void libpmc_output_finish(struct log_output *output, uint64_t regs)
 	static const enum log_feature features[] = { LOG_FEATURE_OSRELEASE, LOG_FEATURE_ARCH,
 						     LOG_FEATURE_EVENT_DESC };
 	struct log_section sections[ARRAY_SIZE(features)];
-	uint64_t table = DATA_OFFSET + output->data_size, start = table + sizeof(sections), bits = 0;
+	uint64_t table = DATA_OFFSET + output->data_size, start = table + sizeof(sections),
+		 bits = 0;
 	size_t size = 0;
 	char *data = NULL;
 	FILE *out;

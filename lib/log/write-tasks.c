@@ -44,7 +44,9 @@ static struct log_trailer trailer_for(pid_t pid, pid_t tid)
 static struct log_mmap2 *start_mapping(union mapping *mapping, pid_t pid, uint16_t misc)
 {
 	mapping->record = (struct log_mmap2){
-		.map = { { PERF_RECORD_MMAP2, misc, sizeof(struct log_mmap2) }, pid, pid < 0 ? 0 : pid },
+		.map = { { PERF_RECORD_MMAP2, misc, sizeof(struct log_mmap2) },
+			 pid,
+			 pid < 0 ? 0 : pid },
 		.prot = PROT_READ | PROT_EXEC,
 		.flags = MAP_PRIVATE,
 	};

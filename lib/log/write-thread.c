@@ -34,7 +34,9 @@ static void inspect(struct perf_event_header *record)
 		break;
 	case PERF_RECORD_MMAP2:
 		libpmc_add_build_id((struct log_mmap2 *)record,
-				    ((const struct log_trailer *)((char *)record + record->size) - 1)->time);
+				    ((const struct log_trailer *)((char *)record + record->size) -
+				     1)
+					    ->time);
 		break;
 	}
 }
@@ -86,7 +88,8 @@ static int map_rings(struct log_writer *writer)
 {
 	for (uint32_t cpu = 0; cpu < libpmc.machine.out_ncpu; cpu++) {
 		void *ring = mmap(NULL, mapping_size(writer), PROT_READ | PROT_WRITE, MAP_SHARED,
-				  libpmc.fd, (off_t)writer->config.out_offset + (off_t)cpu * getpagesize());
+				  libpmc.fd,
+				  (off_t)writer->config.out_offset + (off_t)cpu * getpagesize());
 
 		if (ring != MAP_FAILED)
 			writer->rings[cpu] = ring;

@@ -109,7 +109,8 @@ static int open_log(int fd, uint32_t ring_size)
 		return 0;
 	free_writer(writer);
 	if (error == EOPNOTSUPP)
-		return libpmc_fail(error, "cannot log: this kernel has no kprobes to see mappings by");
+		return libpmc_fail(error,
+				   "cannot log: this kernel has no kprobes to see mappings by");
 	if (error == EINVAL && ring_size)
 		return libpmc_fail(error, "a ring is a power of two from %d to %d bytes, not %u",
 				   getpagesize(), PMC_RING_MAX, ring_size);
@@ -137,7 +138,8 @@ int pmc_configure_logfile(int fd)
 
 static int verdict(int error)
 {
-	return error ? libpmc_fail(error, "cannot write the log: %m; it holds what came before") : 0;
+	return error ? libpmc_fail(error, "cannot write the log: %m; it holds what came before") :
+		       0;
 }
 
 static int no_log(void)

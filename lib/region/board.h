@@ -9,9 +9,9 @@
 
 #include "internal.h"
 
-#define EVENTS_MAX PMC_REGION_EVENTS_MAX
-#define RECORDS_MAX (1 << 18)
-#define BOARD_MAGIC 0x706d6372U
+#define EVENTS_MAX    PMC_REGION_EVENTS_MAX
+#define RECORDS_MAX   (1 << 18)
+#define BOARD_MAGIC   0x706d6372U
 #define BOARD_VERSION 1
 
 /* @markers is how many markers ran inside the @calls. */

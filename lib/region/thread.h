@@ -14,9 +14,9 @@
 
 #include "board.h"
 
-#define DEPTH_MAX 16384
-#define CACHE_BITS 10
-#define WINDOW 32
+#define DEPTH_MAX     16384
+#define CACHE_BITS    10
+#define WINDOW	      32
 #define SMALLEST_PAGE 4096
 
 typedef uint64_t half_window_t __attribute__((vector_size(WINDOW / 2)));

@@ -8,15 +8,15 @@
 #include <stdint.h>
 
 #define LAB_TRUTH_LEAF 0x4d500000
-#define LAB_SIGNATURE 0x62616c70 /* "plab", in EBX of that leaf */
+#define LAB_SIGNATURE  0x62616c70 /* "plab", in EBX of that leaf */
 
 /* The length of build/selftests/lab/loop. */
 #define LAB_LOOP_INSTRUCTIONS 2000004
-#define LAB_LOOP_BRANCHES 1000000
+#define LAB_LOOP_BRANCHES     1000000
 
 /* Wraps a 48-bit counter every 2^24 instructions. */
 #define LAB_FAST_EVENT 0xffcf
-#define LAB_FAST_RATE (1 << 24)
+#define LAB_FAST_RATE  (1 << 24)
 
 /* The subleaves: totals of the calling CPU since boot. */
 enum lab_truth {

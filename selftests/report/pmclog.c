@@ -10,7 +10,7 @@
 #include "synth.h"
 
 #define DATA_OFFSET_AT 40
-#define DATA_SIZE_AT 48
+#define DATA_SIZE_AT   48
 
 #define EVERY_RECORD                                                                  \
 	"event 8 dummy\nevent 7 loops cpu period chain\nbuildid abcd /lib/b\n"        \
@@ -32,7 +32,7 @@
 	"thread-exit 11|exit 10|close|"
 
 #define THREE_SAMPLES "event 1 e\nsample 3 1 1 0x10\n"
-#define SAMPLE_SIZE 40
+#define SAMPLE_SIZE   40
 
 static void describe_sample(const struct pmclog_ev_callchain *cc, FILE *out)
 {

@@ -18,7 +18,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#define USER32_CS 0x23
+#define USER32_CS   0x23
 #define START_UP_NS 150000000 /* of CPU time, to get past the dynamic linker */
 
 static void print_hex(const void *bytes, size_t size)

@@ -10,8 +10,8 @@
 
 #include "synth.h"
 
-#define EVENTS_MAX 8
-#define STACK_ROOM 16384
+#define EVENTS_MAX   8
+#define STACK_ROOM   16384
 #define REGISTERS_64 0xff0fffULL
 
 struct event {

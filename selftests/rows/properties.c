@@ -4,12 +4,12 @@
 
 #include "../../driver/rows.h"
 
-#define ROUNDS 30000
-#define SEATS_MAX 40
+#define ROUNDS	    30000
+#define SEATS_MAX   40
 #define SMALL_SEATS 8 /* as many as brute force can take */
-#define SMALL_ROWS (0x3f | 0x3 << PMC_GENERAL_MAX)
-#define REGISTERS 3
-#define MASKS 5
+#define SMALL_ROWS  (0x3f | 0x3 << PMC_GENERAL_MAX)
+#define REGISTERS   3
+#define MASKS	    5
 
 struct problem {
 	unsigned int n;

@@ -40,6 +40,6 @@ static inline uint32_t some_of(uint32_t mask, uint32_t n)
 
 #define LENGTH(array) (sizeof(array) / sizeof((array)[0]))
 #define ANY_OF(array) ((array)[below(LENGTH(array))])
-#define PICK(...) ANY_OF(((const uint64_t[]){ __VA_ARGS__ }))
+#define PICK(...)     ANY_OF(((const uint64_t[]){ __VA_ARGS__ }))
 
 #endif

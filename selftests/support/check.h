@@ -21,7 +21,7 @@ void sleep_ms(int ms);
 
 /* How long to wait for what should take a second: a loaded emulator can be slow. */
 #define PATIENCE_MS 10000
-#define POLL_MS 20
+#define POLL_MS	    20
 
 /* Whether @condition comes true within PATIENCE_MS. */
 #define EVENTUALLY(condition)                           \

@@ -55,7 +55,7 @@ void child_kill(pid_t child);
 
 /* Two users that own nothing. */
 #define ALICE 64001
-#define BOB 64002
+#define BOB   64002
 
 void join_device_group(void);
 

@@ -35,7 +35,7 @@ struct raw_group {
 	struct pmc_event_config events[PMC_GROUP_MAX + 1]; /* a spare, to overstep the limit */
 };
 
-#define EVENTS(...) ((struct pmc_event_config[]){ __VA_ARGS__ })
+#define EVENTS(...)	  ((struct pmc_event_config[]){ __VA_ARGS__ })
 #define COUNT_EVENTS(...) (sizeof(EVENTS(__VA_ARGS__)) / sizeof(struct pmc_event_config))
 
 /* A request in mode TC, which a test may change before try_allocate(). */

@@ -31,7 +31,7 @@ long read_setting(const char *path);
 void write_setting(const char *path, long value);
 
 #define WATCHDOG_SETTING "/proc/sys/kernel/nmi_watchdog"
-#define RDPMC_SETTING "/sys/bus/event_source/devices/cpu/rdpmc"
+#define RDPMC_SETTING	 "/sys/bus/event_source/devices/cpu/rdpmc"
 
 /* A perf_event that counts the caller's instructions, or a negative error number. */
 int open_perf_event(void);
@@ -49,7 +49,7 @@ uint32_t select_msr(int general_row);
 uint32_t counter_msr(int general_row);
 
 #define MSR_FIXED_COUNTER(row) (0x309 + (row))
-#define RDPMC_FIXED(row) (1U << 30 | (row))
+#define RDPMC_FIXED(row)       (1U << 30 | (row))
 
 static inline uint64_t rdpmc(uint32_t index)
 {

@@ -13,7 +13,7 @@ struct raw_group started(struct raw_group group);
 
 /* A running group on a CPU, or on the calling thread. */
 #define COUNT_CPU(fd, cpu, ...) started(on_cpu(cpu, DESCRIBE(fd, 0, __VA_ARGS__)))
-#define COUNT_SELF(fd, ...) started(DESCRIBE(fd, PMC_F_THREAD, __VA_ARGS__))
+#define COUNT_SELF(fd, ...)	started(DESCRIBE(fd, PMC_F_THREAD, __VA_ARGS__))
 
 /* The error of a request, whose group is released if there was none. */
 int refusal(struct raw_group group);

@@ -24,10 +24,10 @@ static inline void skip_unless(struct __test_metadata *_metadata, bool condition
 }
 
 #define NEED(condition, what) skip_unless(_metadata, condition, what)
-#define NEED_PMU() NEED(has_pmu(), "a PMU")
-#define NEED_ROOT() NEED(geteuid() == 0, "root")
-#define NEED_LAB() NEED(in_lab(), "the lab")
-#define NEED_TWO_CPUS() NEED(has_two_cpus(), "CPUs 0 and 1")
+#define NEED_PMU()	      NEED(has_pmu(), "a PMU")
+#define NEED_ROOT()	      NEED(geteuid() == 0, "root")
+#define NEED_LAB()	      NEED(in_lab(), "the lab")
+#define NEED_TWO_CPUS()	      NEED(has_two_cpus(), "CPUs 0 and 1")
 
 /* Opens the device for a test that counts hardware events. */
 #define OPEN_PMU() (NEED_PMU(), open_device())

@@ -14,7 +14,7 @@
 #include "pmcctl.h"
 
 #define EXIT_CANNOT_RUN 126
-#define EXIT_NOT_FOUND 127
+#define EXIT_NOT_FOUND	127
 
 static volatile sig_atomic_t running_pid, caught, undelivered;
 

@@ -8,7 +8,7 @@
 #include "info.h"
 
 #define SIGNATURES_SETTING "/sys/module/module/parameters/sig_enforce"
-#define LOCKDOWN_SETTING "/sys/kernel/security/lockdown"
+#define LOCKDOWN_SETTING   "/sys/kernel/security/lockdown"
 
 /* Empty if the file cannot be read. It lasts until the next call. */
 static char *read_short_file(const char *path)

@@ -6,7 +6,7 @@
 
 #include "info.h"
 
-#define LABEL "%-10s"
+#define LABEL	  "%-10s"
 #define P_CORE_ID 0x40
 
 static const struct argp_option option_list[] = {

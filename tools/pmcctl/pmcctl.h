@@ -18,11 +18,10 @@ struct subcommand {
 };
 
 /* Adds a subcommand to the table that drives dispatch and help. */
-#define SUBCOMMAND(name, run, summary)                                           \
-	static const struct subcommand subcommand_##run                          \
-		__attribute__((used, section("subcommands"), aligned(sizeof(void *)))) = { \
-			name, summary, run                                       \
-		}
+#define SUBCOMMAND(name, run, summary)                       \
+	static const struct subcommand subcommand_##run      \
+		__attribute__((used, section("subcommands"), \
+			       aligned(sizeof(void *)))) = { name, summary, run }
 
 /* Prints one line, "pmcctl: ...". */
 void complain(const char *format, ...) __attribute__((format(printf, 1, 2)));

@@ -7,7 +7,7 @@
 #include "sampling.h"
 
 #define DEFAULT_STACK_SIZE 8192
-#define HIGHEST_FREQUENCY 100000
+#define HIGHEST_FREQUENCY  100000
 
 enum { OPTION_CALL_GRAPH = 512, OPTION_EVENTS };
 

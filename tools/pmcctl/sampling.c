@@ -4,7 +4,7 @@
 
 #include "sampling.h"
 
-#define DEFAULT_EVENT "cycles"
+#define DEFAULT_EVENT	  "cycles"
 #define DEFAULT_FREQUENCY 4000
 
 /* Samples with stacks would fill the usual ring in a few milliseconds. */

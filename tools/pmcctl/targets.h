@@ -10,8 +10,8 @@
 #include "command.h"
 
 #define NSEC_PER_MSEC 1000000ULL
-#define NSEC_PER_SEC 1000000000ULL
-#define NO_DEADLINE UINT64_MAX
+#define NSEC_PER_SEC  1000000000ULL
+#define NO_DEADLINE   UINT64_MAX
 
 /* Starts as all zeroes. */
 struct targets {

@@ -9,7 +9,7 @@
 
 #include "cost.h"
 
-#define TOOL "perf"
+#define TOOL		"perf"
 #define AMD_NAMED_EVENT "ex_ret_brn"
 
 struct group {

@@ -7,7 +7,7 @@
 
 #include "cost.h"
 
-#define TOOL "pmcctl"
+#define TOOL		"pmcctl"
 #define AMD_NAMED_EVENT "retired_branch_instructions"
 
 #define must_pmc(call) expect(!(call), "%s", pmc_error())

@@ -27,23 +27,23 @@
 #include <linux/ioctl.h>
 #include <linux/types.h>
 
-#define PMC_DEVICE		"/dev/pmc"
+#define PMC_DEVICE "/dev/pmc"
 
 /* Limits. */
-#define PMC_GROUP_MAX		32	/* PMCs in a group */
-#define PMC_FILE_GROUPS_MAX	16384	/* groups on one open file */
-#define PMC_TASK_GROUPS_MAX	64	/* groups that count one thread */
-#define PMC_CPU_GROUPS_MAX	64	/* system-wide groups on one CPU */
-#define PMC_TASK_COUNTS_MAX	262144	/* unread per-task records of one group */
-#define PMC_CALLCHAIN_MAX	128	/* frames in a sample */
-#define PMC_STACK_MAX		61440	/* bytes of user stack in a sample */
-#define PMC_RING_MAX		(64 << 20) /* bytes in one CPU's ring */
-#define PMC_CORE_TYPES_MAX	4
-#define PMC_CLASS_MAX		8
-#define PMC_NAME_MAX		64
+#define PMC_GROUP_MAX	    32	       /* PMCs in a group */
+#define PMC_FILE_GROUPS_MAX 16384      /* groups on one open file */
+#define PMC_TASK_GROUPS_MAX 64	       /* groups that count one thread */
+#define PMC_CPU_GROUPS_MAX  64	       /* system-wide groups on one CPU */
+#define PMC_TASK_COUNTS_MAX 262144     /* unread per-task records of one group */
+#define PMC_CALLCHAIN_MAX   128	       /* frames in a sample */
+#define PMC_STACK_MAX	    61440      /* bytes of user stack in a sample */
+#define PMC_RING_MAX	    (64 << 20) /* bytes in one CPU's ring */
+#define PMC_CORE_TYPES_MAX  4
+#define PMC_CLASS_MAX	    8
+#define PMC_NAME_MAX	    64
 
-#define PMC_CPU_ANY		(-1)
-#define PMC_ID_INVALID		(~0U)
+#define PMC_CPU_ANY    (-1)
+#define PMC_ID_INVALID (~0U)
 
 /* Ops 0 to 19 have the numbers of FreeBSD's hwpmc. Ours start at 32. */
 enum pmc_ops {
@@ -76,17 +76,17 @@ enum pmc_ops {
 };
 
 /* The request number of an op: ioctl(fd, PMC_IOC(PMC_OP_PMCSTART), &arg). */
-#define PMC_IOC_MAGIC		0xbe
-#define PMC_IOC(op)		_IO(PMC_IOC_MAGIC, op)
+#define PMC_IOC_MAGIC 0xbe
+#define PMC_IOC(op)   _IO(PMC_IOC_MAGIC, op)
 
 enum pmc_class {
-	PMC_CLASS_TSC = 0x0,	/* the time-stamp counter; read-only */
-	PMC_CLASS_K8 = 0x2,	/* AMD, all families */
-	PMC_CLASS_IAF = 0x6,	/* Intel core, fixed function */
-	PMC_CLASS_IAP = 0x7,	/* Intel core, programmable */
-	PMC_CLASS_UCF = 0x8,	/* Nehalem and Westmere uncore, fixed */
-	PMC_CLASS_UCP = 0x9,	/* Nehalem and Westmere uncore, programmable */
-	PMC_CLASS_SOFT = 0xf,	/* counted by the driver */
+	PMC_CLASS_TSC = 0x0,  /* the time-stamp counter; read-only */
+	PMC_CLASS_K8 = 0x2,   /* AMD, all families */
+	PMC_CLASS_IAF = 0x6,  /* Intel core, fixed function */
+	PMC_CLASS_IAP = 0x7,  /* Intel core, programmable */
+	PMC_CLASS_UCF = 0x8,  /* Nehalem and Westmere uncore, fixed */
+	PMC_CLASS_UCP = 0x9,  /* Nehalem and Westmere uncore, programmable */
+	PMC_CLASS_SOFT = 0xf, /* counted by the driver */
 };
 
 /* Subclasses of PMC_CLASS_K8. Every other class has only subclass 0. */
@@ -98,17 +98,17 @@ enum pmc_subclass {
 
 /* The event codes of PMC_CLASS_SOFT. */
 enum pmc_soft_event {
-	PMC_SOFT_TASK_CLOCK = 0,	/* nanoseconds on a CPU; takes no ring bit */
-	PMC_SOFT_CONTEXT_SWITCHES = 1,	/* happen in the kernel */
-	PMC_SOFT_CPU_MIGRATIONS = 2,	/* happen in the kernel */
-	PMC_SOFT_PAGE_FAULTS = 3,	/* by the ring that faulted */
+	PMC_SOFT_TASK_CLOCK = 0,       /* nanoseconds on a CPU; takes no ring bit */
+	PMC_SOFT_CONTEXT_SWITCHES = 1, /* happen in the kernel */
+	PMC_SOFT_CPU_MIGRATIONS = 2,   /* happen in the kernel */
+	PMC_SOFT_PAGE_FAULTS = 3,      /* by the ring that faulted */
 };
 
 enum pmc_mode {
-	PMC_MODE_SS = 0,	/* one CPU, sampling */
-	PMC_MODE_SC = 1,	/* one CPU, counting */
-	PMC_MODE_TS = 2,	/* tasks, sampling */
-	PMC_MODE_TC = 3,	/* tasks, counting */
+	PMC_MODE_SS = 0, /* one CPU, sampling */
+	PMC_MODE_SC = 1, /* one CPU, counting */
+	PMC_MODE_TS = 2, /* tasks, sampling */
+	PMC_MODE_TC = 3, /* tasks, counting */
 };
 
 enum pmc_state {
@@ -122,10 +122,10 @@ enum pmc_state {
 
 /* What a row is used for. */
 enum pmc_disp {
-	PMC_DISP_STANDALONE = 0,	/* a system-wide PMC */
+	PMC_DISP_STANDALONE = 0, /* a system-wide PMC */
 	PMC_DISP_FREE = 1,
-	PMC_DISP_THREAD = 2,		/* PMCs that follow tasks */
-	PMC_DISP_UNKNOWN = 3,		/* firmware, or another driver */
+	PMC_DISP_THREAD = 2,  /* PMCs that follow tasks */
+	PMC_DISP_UNKNOWN = 3, /* firmware, or another driver */
 };
 
 enum pmc_caps {
@@ -142,37 +142,37 @@ enum pmc_caps {
 	PMC_CAP_TAGGING = 1 << 10,
 	PMC_CAP_CASCADE = 1 << 11,
 	PMC_CAP_SYSWIDE = 1 << 12,
-	PMC_CAP_DOMWIDE = 1 << 13,	/* shared by the CPUs of a package or a cache */
+	PMC_CAP_DOMWIDE = 1 << 13, /* shared by the CPUs of a package or a cache */
 };
 
 /* Flags of PMCALLOCATE, for any mode. */
-#define PMC_F_MULTIPLEX		0x00080000 /* take turns where rows are short */
+#define PMC_F_MULTIPLEX 0x00080000 /* take turns where rows are short */
 
 /* For the sampling modes. */
-#define PMC_F_CALLCHAIN		0x00000080 /* adds PERF_SAMPLE_CALLCHAIN to the fields */
-#define PMC_F_USERCALLCHAIN	0x00000100 /* needs CALLCHAIN, which already implies it */
-#define PMC_F_FREQUENCY		0x00400000 /* a count is samples a second, not a period */
+#define PMC_F_CALLCHAIN	    0x00000080 /* adds PERF_SAMPLE_CALLCHAIN to the fields */
+#define PMC_F_USERCALLCHAIN 0x00000100 /* needs CALLCHAIN, which already implies it */
+#define PMC_F_FREQUENCY	    0x00400000 /* a count is samples a second, not a period */
 
 /* For the task modes. */
-#define PMC_F_DESCENDANTS	0x00000002 /* present and future children too */
-#define PMC_F_THREAD		0x00010000 /* a target is one thread, not a process */
-#define PMC_F_INHERIT		0x00020000 /* future children too */
-#define PMC_F_START_ON_EXEC	0x00040000 /* wait for the first exec by a target */
+#define PMC_F_DESCENDANTS   0x00000002 /* present and future children too */
+#define PMC_F_THREAD	    0x00010000 /* a target is one thread, not a process */
+#define PMC_F_INHERIT	    0x00020000 /* future children too */
+#define PMC_F_START_ON_EXEC 0x00040000 /* wait for the first exec by a target */
 
 /* For PMC_MODE_TC. A logged count cannot be multiplexed. */
-#define PMC_F_LOG_PROCCSW	0x00000004 /* log what a thread counted each time it ran */
-#define PMC_F_LOG_PROCEXIT	0x00000008 /* log each process's count; not with PER_THREAD */
-#define PMC_F_PER_THREAD	0x00100000 /* keep a count per thread; see READTASKS */
-#define PMC_F_PER_PROCESS	0x00200000 /* keep a count per process */
+#define PMC_F_LOG_PROCCSW  0x00000004 /* log what a thread counted each time it ran */
+#define PMC_F_LOG_PROCEXIT 0x00000008 /* log each process's count; not with PER_THREAD */
+#define PMC_F_PER_THREAD   0x00100000 /* keep a count per thread; see READTASKS */
+#define PMC_F_PER_PROCESS  0x00200000 /* keep a count per process */
 
 /* Flags of PMCRW. */
-#define PMC_F_NEWVALUE		0x00000010
-#define PMC_F_OLDVALUE		0x00000020
+#define PMC_F_NEWVALUE 0x00000010
+#define PMC_F_OLDVALUE 0x00000020
 
 /* How far a count can be trusted. Zero means exact and whole. */
-#define PMC_STATUS_ESTIMATED	0x1 /* it took turns: scale by enabled / running */
-#define PMC_STATUS_PARTIAL	0x2 /* exact, but some work was out of its sight */
-#define PMC_STATUS_SPOILED	0x4 /* the values mean nothing */
+#define PMC_STATUS_ESTIMATED 0x1 /* it took turns: scale by enabled / running */
+#define PMC_STATUS_PARTIAL   0x2 /* exact, but some work was out of its sight */
+#define PMC_STATUS_SPOILED   0x4 /* the values mean nothing */
 
 /* Why the driver refused, or why it offers no hardware class. */
 enum pmc_reason {
@@ -186,7 +186,7 @@ enum pmc_reason {
 	PMC_REASON_NO_PMU = 7,		/* ENODEV: the CPU announces none that we drive */
 	PMC_REASON_BROKEN_PMU = 8,	/* ENODEV: its registers do not hold a value */
 	PMC_REASON_OTHER_PMCS = 9,	/* ENOSPC: PMCs outside the group are in the clash */
-	PMC_REASON_EXTRA_REGISTER = 10,	/* ENOSPC: too many values for the extra registers */
+	PMC_REASON_EXTRA_REGISTER = 10, /* ENOSPC: too many values for the extra registers */
 	PMC_REASON_SELECT = 11,		/* EINVAL: a select bit that this CPU reserves */
 	PMC_REASON_EXTRA = 12,		/* EINVAL: the event cannot take that extra value */
 	PMC_REASON_ROWS = 13,		/* EINVAL: no row of the mask counts the event */
@@ -198,19 +198,19 @@ enum pmc_reason {
 };
 
 /* Bits of pmc_config.select that all core classes share with the hardware. */
-#define PMC_SELECT_EVENT	0x000000ffULL
-#define PMC_SELECT_UMASK	0x0000ff00ULL
-#define PMC_SELECT_USR		0x00010000ULL
-#define PMC_SELECT_OS		0x00020000ULL
-#define PMC_SELECT_EDGE		0x00040000ULL
-#define PMC_SELECT_ANYTHREAD	0x00200000ULL /* Intel; privileged */
-#define PMC_SELECT_INV		0x00800000ULL
-#define PMC_SELECT_CMASK	0xff000000ULL
+#define PMC_SELECT_EVENT     0x000000ffULL
+#define PMC_SELECT_UMASK     0x0000ff00ULL
+#define PMC_SELECT_USR	     0x00010000ULL
+#define PMC_SELECT_OS	     0x00020000ULL
+#define PMC_SELECT_EDGE	     0x00040000ULL
+#define PMC_SELECT_ANYTHREAD 0x00200000ULL /* Intel; privileged */
+#define PMC_SELECT_INV	     0x00800000ULL
+#define PMC_SELECT_CMASK     0xff000000ULL
 
 /* Bits of pmc_config.rows. */
-#define PMC_ROW_FIXED_SHIFT	16
-#define PMC_ROW_GENERAL(i)	(1U << (i))
-#define PMC_ROW_FIXED(i)	(1U << (PMC_ROW_FIXED_SHIFT + (i)))
+#define PMC_ROW_FIXED_SHIFT 16
+#define PMC_ROW_GENERAL(i)  (1U << (i))
+#define PMC_ROW_FIXED(i)    (1U << (PMC_ROW_FIXED_SHIFT + (i)))
 
 /**
  * struct pmc_config - an event on one type of core
@@ -399,7 +399,7 @@ struct pmc_op_pmcsetcount {
 };
 
 /* Fail as PMCRW does rather than report a status, and leave the times zero. */
-#define PMC_READ_PLAIN		0x1
+#define PMC_READ_PLAIN 0x1
 
 /**
  * struct pmc_op_read - PMC_OP_READ: read a whole group
@@ -426,7 +426,7 @@ struct pmc_op_read {
 };
 
 /* In pmc_task_count.flags: the task is gone and its counts are final. */
-#define PMC_TASK_EXITED		0x1
+#define PMC_TASK_EXITED 0x1
 
 /**
  * struct pmc_task_count - what one thread or process counted
@@ -451,7 +451,7 @@ struct pmc_task_count {
 };
 
 /* Forget the tasks that this call reports as exited. The total keeps their counts. */
-#define PMC_READTASKS_REAP	0x1
+#define PMC_READTASKS_REAP 0x1
 
 /**
  * struct pmc_op_readtasks - PMC_OP_READTASKS: read a group task by task
@@ -626,16 +626,16 @@ struct pmc_core_type {
 enum pmc_vendor {
 	PMC_VENDOR_OTHER = 0,
 	PMC_VENDOR_INTEL = 1,
-	PMC_VENDOR_AMD = 2,	/* and Hygon */
+	PMC_VENDOR_AMD = 2, /* and Hygon */
 };
 
 /* In pmc_op_getcpuinfo.out_flags. */
-#define PMC_INFO_PRIVILEGED	0x1 /* the caller is privileged */
-#define PMC_INFO_SYSTEM_MODES	0x2 /* the caller may use the system modes */
-#define PMC_INFO_PMU_TAKEN	0x4 /* the driver holds the PMU now */
-#define PMC_INFO_WATCHDOG_PAUSED 0x8 /* and has paused the NMI watchdog for it */
-#define PMC_INFO_L3		0x10 /* class K8 has PMC_SUBCLASS_L3 */
-#define PMC_INFO_DF		0x20 /* class K8 has PMC_SUBCLASS_DF */
+#define PMC_INFO_PRIVILEGED	 0x1  /* the caller is privileged */
+#define PMC_INFO_SYSTEM_MODES	 0x2  /* the caller may use the system modes */
+#define PMC_INFO_PMU_TAKEN	 0x4  /* the driver holds the PMU now */
+#define PMC_INFO_WATCHDOG_PAUSED 0x8  /* and has paused the NMI watchdog for it */
+#define PMC_INFO_L3		 0x10 /* class K8 has PMC_SUBCLASS_L3 */
+#define PMC_INFO_DF		 0x20 /* class K8 has PMC_SUBCLASS_DF */
 
 /**
  * struct pmc_op_getcpuinfo - PMC_OP_GETCPUINFO: describe the machine
@@ -674,11 +674,11 @@ struct pmc_op_getcpuinfo {
 /* Who holds a row, in pmc_info.pm_holder. */
 enum pmc_holder {
 	PMC_HOLDER_NONE = 0,
-	PMC_HOLDER_PMC = 1,		/* one of our owners */
-	PMC_HOLDER_FIRMWARE = 2,	/* found enabled, and left alone */
-	PMC_HOLDER_KERNEL = 3,		/* perf_event, the watchdog or an uncore driver */
-	PMC_HOLDER_ERRATUM = 4,		/* it would count wrongly */
-	PMC_HOLDER_ABSENT = 5,		/* this type of core lacks it */
+	PMC_HOLDER_PMC = 1,	 /* one of our owners */
+	PMC_HOLDER_FIRMWARE = 2, /* found enabled, and left alone */
+	PMC_HOLDER_KERNEL = 3,	 /* perf_event, the watchdog or an uncore driver */
+	PMC_HOLDER_ERRATUM = 4,	 /* it would count wrongly */
+	PMC_HOLDER_ABSENT = 5,	 /* this type of core lacks it */
 };
 
 /**
@@ -849,7 +849,7 @@ struct pmc_op_getdyneventinfo {
  * which is PMC_LOG_ID. A WRITELOG cookie is the IP of a sample with that id and
  * those fields.
  */
-#define PMC_LOG_ID		1
+#define PMC_LOG_ID 1
 
 /**
  * struct pmc_ring_header - the first page of a ring; its data follows
@@ -867,7 +867,7 @@ struct pmc_ring_header {
 };
 
 /* The file's groups never count the calling thread, which is there to drain the rings. */
-#define PMC_LOG_EXEMPT_CALLER	0x1
+#define PMC_LOG_EXEMPT_CALLER 0x1
 
 /**
  * struct pmc_op_configurelog - PMC_OP_CONFIGURELOG: give the file a log

@@ -2,29 +2,29 @@
 /* AMD's counters, from K8 to PerfMonV2: their registers and CPUID leaves. */
 #include "pmu.h"
 
-#define MSR_GLOBAL_STATUS 0xc0000300
-#define MSR_GLOBAL_CONTROL 0xc0000301
+#define MSR_GLOBAL_STATUS	0xc0000300
+#define MSR_GLOBAL_CONTROL	0xc0000301
 #define MSR_GLOBAL_STATUS_CLEAR 0xc0000302
-#define MSR_GLOBAL_STATUS_SET 0xc0000303
-#define MSR_LEGACY_SELECT0 0xc0010000
-#define MSR_LEGACY_COUNTER0 0xc0010004
+#define MSR_GLOBAL_STATUS_SET	0xc0000303
+#define MSR_LEGACY_SELECT0	0xc0010000
+#define MSR_LEGACY_COUNTER0	0xc0010004
 /* From here on, each select is followed by its counter. */
 #define MSR_CORE 0xc0010200
-#define MSR_L3 0xc0010230
-#define MSR_DF 0xc0010240
+#define MSR_L3	 0xc0010230
+#define MSR_DF	 0xc0010240
 
-#define LEGACY_COUNTERS 4
+#define LEGACY_COUNTERS	  4
 #define STATUS_LBR_FROZEN BIT(58)
 
 /* The first four DF counters, then L3's, then the rest of DF's. */
 enum { RDPMC_DF = 6, RDPMC_L3 = 10, RDPMC_MORE_DF = 16, RDPMC_END = 28 };
 
-#define CPUID_TOPOLOGY BIT(22)
+#define CPUID_TOPOLOGY	    BIT(22)
 #define CPUID_CORE_COUNTERS BIT(23)
-#define CPUID_DF_COUNTERS BIT(24)
-#define CPUID_L3_COUNTERS BIT(28)
+#define CPUID_DF_COUNTERS   BIT(24)
+#define CPUID_L3_COUNTERS   BIT(28)
 #define CPUID_CACHE_SHARERS BITS(25, 14)
-#define L3_SUBLEAF 3
+#define L3_SUBLEAF	    3
 
 static bool has_core_extension(void)
 {

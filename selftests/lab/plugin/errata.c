@@ -3,7 +3,7 @@
 #include "pmu.h"
 
 #define AMD_LARGE_INCREMENT 0x003
-#define AMD_MERGE 0xfff
+#define AMD_MERGE	    0xfff
 
 static bool has(enum erratum erratum)
 {

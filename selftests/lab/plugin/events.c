@@ -4,8 +4,8 @@
 #include "pmu.h"
 
 #define SELECT_QUALIFIERS (BIT(18) | BITS(31, 23)) /* edge, inv and cmask */
-#define AMD_GUEST_ONLY BIT(40)
-#define AMD_HOST_ONLY BIT(41)
+#define AMD_GUEST_ONLY	  BIT(40)
+#define AMD_HOST_ONLY	  BIT(41)
 
 static const struct rate nothing = { INSTRUCTIONS, 0, 1 };
 static const struct rate instructions = { INSTRUCTIONS, 1, 1 };

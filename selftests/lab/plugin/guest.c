@@ -6,9 +6,9 @@
 
 #define GENERAL_PROTECTION 13
 
-#define LVTPC 0xfee00340
-#define LVT_MASKED BIT(16)
-#define LVT_MODE BITS(10, 8)
+#define LVTPC	     0xfee00340
+#define LVT_MASKED   BIT(16)
+#define LVT_MODE     BITS(10, 8)
 #define LVT_MODE_NMI 0x400
 
 u64 guest_register(struct vcpu *v, enum guest_register number)

@@ -20,17 +20,17 @@ enum {
 };
 
 #define CAPABILITY_FULL_WIDTH BIT(13)
-#define CAPABILITY_METRICS BIT(15)
-#define GLOBAL_METRICS BIT(48)
-#define IN_USE_PMI BIT(63)
-#define RDPMC_METRICS BIT(29)
-#define RDPMC_FIXED BIT(30)
+#define CAPABILITY_METRICS    BIT(15)
+#define GLOBAL_METRICS	      BIT(48)
+#define IN_USE_PMI	      BIT(63)
+#define RDPMC_METRICS	      BIT(29)
+#define RDPMC_FIXED	      BIT(30)
 
-#define CPUID_1_ECX_PDCM BIT(15)
+#define CPUID_1_ECX_PDCM	    BIT(15)
 #define CPUID_7_EDX_TSX_FORCE_ABORT BIT(13)
-#define CPUID_7_EDX_HYBRID BIT(15)
-#define CPUID_A_EDX_NO_ANY_THREAD BIT(15)
-#define ARCHITECTURAL_EVENTS 7
+#define CPUID_7_EDX_HYBRID	    BIT(15)
+#define CPUID_A_EDX_NO_ANY_THREAD   BIT(15)
+#define ARCHITECTURAL_EVENTS	    7
 
 static bool has_any_thread(void)
 {

@@ -5,11 +5,11 @@
 
 #include "qemu.h"
 
-#define BIT(n) (1ULL << (n))
+#define BIT(n)		(1ULL << (n))
 #define BITS(high, low) ((~0ULL >> (63 - (high))) & (~0ULL << (low)))
 
-#define MAX_CPUS 64
-#define MAX_GP 8
+#define MAX_CPUS  64
+#define MAX_GP	  8
 #define MAX_FIXED 4
 
 /* Events first to last count only on some counters. The first match in a table decides. */
@@ -21,10 +21,10 @@ struct constraint {
 
 /* One type of core; a hybrid CPU has two. */
 struct core {
-	int gp; /* general-purpose counters */
-	u8 fixed; /* a bit for each fixed counter */
-	u8 hybrid_type; /* CPUID 0x1a */
-	bool topdown; /* has the PERF_METRICS register */
+	int gp;				      /* general-purpose counters */
+	u8 fixed;			      /* a bit for each fixed counter */
+	u8 hybrid_type;			      /* CPUID 0x1a */
+	bool topdown;			      /* has the PERF_METRICS register */
 	const struct constraint *constraints; /* ends with a zeroed entry */
 	u16 offcore_events[2]; /* the umask and event that use MSR 0x1a6 and 0x1a7, or 0 */
 	u64 offcore_bits;
@@ -53,7 +53,7 @@ struct model {
 	int width;
 	u64 select_bits;
 	bool full_width_writes;
-	bool shared_offcore; /* the threads of a core have one pair of offcore registers */
+	bool shared_offcore;	  /* the threads of a core have one pair of offcore registers */
 	bool gp_reference_cycles; /* event 0x3c, umask 1, is the same as fixed counter 2 */
 	unsigned int errata;
 	int nmi_delay; /* instructions from an overflow to its NMI */

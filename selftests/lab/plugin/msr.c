@@ -11,17 +11,17 @@
 static const struct {
 	u32 first, last;
 } pmu_msrs[] = {
-	{ 0xc1, 0xca }, /* counters */
-	{ 0x10f, 0x10f }, /* TSX force abort */
-	{ 0x186, 0x18f }, /* selects */
-	{ 0x1a6, 0x1a7 }, /* offcore */
-	{ 0x309, 0x318 }, /* fixed counters */
-	{ 0x329, 0x329 }, /* topdown metrics */
-	{ 0x345, 0x345 }, /* capabilities */
-	{ 0x38d, 0x396 }, /* global registers, of the core and the uncore */
-	{ 0x3b0, 0x3cf }, /* uncore */
-	{ 0x4c1, 0x4ca }, /* full-width counters */
-	{ 0x1900, 0x19ff }, /* perfmon v6 */
+	{ 0xc1, 0xca },		    /* counters */
+	{ 0x10f, 0x10f },	    /* TSX force abort */
+	{ 0x186, 0x18f },	    /* selects */
+	{ 0x1a6, 0x1a7 },	    /* offcore */
+	{ 0x309, 0x318 },	    /* fixed counters */
+	{ 0x329, 0x329 },	    /* topdown metrics */
+	{ 0x345, 0x345 },	    /* capabilities */
+	{ 0x38d, 0x396 },	    /* global registers, of the core and the uncore */
+	{ 0x3b0, 0x3cf },	    /* uncore */
+	{ 0x4c1, 0x4ca },	    /* full-width counters */
+	{ 0x1900, 0x19ff },	    /* perfmon v6 */
 	{ 0xc0000300, 0xc0000303 }, /* PerfMonV2 */
 	{ 0xc0010000, 0xc0010007 }, /* K8 */
 	{ 0xc0010200, 0xc001027f }, /* core, L3 and DF */

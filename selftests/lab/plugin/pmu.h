@@ -10,11 +10,11 @@
 
 #include "model.h"
 
-#define SELECT_USR BIT(16)
-#define SELECT_OS BIT(17)
-#define SELECT_INT BIT(20)
+#define SELECT_USR	  BIT(16)
+#define SELECT_OS	  BIT(17)
+#define SELECT_INT	  BIT(20)
 #define SELECT_ANY_THREAD BIT(21)
-#define SELECT_ENABLE BIT(22)
+#define SELECT_ENABLE	  BIT(22)
 
 /* The first fixed counter's bit in the global control and status. */
 #define FIXED_BIT 32
@@ -33,13 +33,13 @@ struct counter {
 	u64 mark; /* the source's total when value was last brought up to date */
 	bool live;
 	u16 last_event; /* NEEDS_RESET: what it counted since the last reset */
-	bool confused; /* NEEDS_RESET: it has changed events since then */
-	u64 leaked; /* LEAKS_TO_SIBLING: the sibling adds to this atomically */
+	bool confused;	/* NEEDS_RESET: it has changed events since then */
+	u64 leaked;	/* LEAKS_TO_SIBLING: the sibling adds to this atomically */
 };
 
 struct vcpu {
 	alignas(128) u64 retired[RINGS][SOURCES];
-	u64 clock; /* instructions started, in any ring */
+	u64 clock;    /* instructions started, in any ring */
 	u64 deadline; /* the counters need no attention until the clock gets here */
 	u64 last_user_tag;
 	u64 nmi_due; /* the clock at which a late NMI arrives, or 0 */
@@ -51,7 +51,7 @@ struct vcpu {
 	struct counter gp[MAX_GP], fixed[MAX_FIXED];
 	u64 global_control, global_status, fixed_control, metrics, force_abort;
 	u64 offcore[2]; /* with shared_offcore, the sibling writes these too */
-	u64 computed; /* the value of a read-only register, during its RDMSR */
+	u64 computed;	/* the value of a read-only register, during its RDMSR */
 	u8 reset_steps; /* NEEDS_RESET: the dummy events seen so far */
 	GByteArray *register_bytes;
 };

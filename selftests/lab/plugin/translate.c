@@ -7,9 +7,9 @@
 
 #include "pmu.h"
 
-#define I386_KERNEL_START 0xc0000000
+#define I386_KERNEL_START   0xc0000000
 #define I386_FIRMWARE_START 0xff000000
-#define I386_KERNEL_CS 0x60
+#define I386_KERNEL_CS	    0x60
 
 /* A hook's argument: a user instruction's address, or the length of a run, above these bits. */
 enum { TAG_BRANCH = 1, TAG_JUMPS_TO_ITSELF = 2, TAG_SHIFT = 2 };

@@ -5,11 +5,11 @@
 #include "../truth.h"
 #include "pmu.h"
 
-#define CR4_PCE BIT(8)
-#define INT3 0xcc
-#define HLT 0xf4
+#define CR4_PCE		  BIT(8)
+#define INT3		  0xcc
+#define HLT		  0xf4
 #define LONGEST_WAIT_LOOP 32 /* instructions */
-#define NAP_MICROSECONDS 100
+#define NAP_MICROSECONDS  100
 
 /* Only for a hook that generated code calls: that keeps the CPU state in the frame pointer. */
 #define THIS_TRAP(cpu)                                                     \

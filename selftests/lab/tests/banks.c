@@ -2,13 +2,13 @@
 /* A shared counter belongs to the CPUs of its package or cache, and to no others. */
 #include "support/hardware.h"
 
-#define MSR_UNCORE_CONTROL 0x391
+#define MSR_UNCORE_CONTROL  0x391
 #define MSR_UNCORE_COUNTER0 0x3b0
-#define MSR_UNCORE_SELECT0 0x3c0
-#define MSR_L3 0xc0010230
-#define MSR_DF 0xc0010240
+#define MSR_UNCORE_SELECT0  0x3c0
+#define MSR_L3		    0xc0010230
+#define MSR_DF		    0xc0010240
 
-#define PACKAGE "topology/physical_package_id"
+#define PACKAGE	 "topology/physical_package_id"
 #define L3_CACHE "cache/index3/shared_cpu_list"
 
 /* Once in four instructions. */

@@ -4,7 +4,7 @@
 #include "support/hardware.h"
 
 #define MSR_TSX_FORCE_ABORT 0x10f
-#define AMD_MERGE 0xf000000ff
+#define AMD_MERGE	    0xf000000ff
 
 static void test_one_enable_bit(void)
 {

@@ -18,7 +18,7 @@
 #define LOOP "build/selftests/lab/loop"
 #endif
 
-#define PAGE 4096
+#define PAGE	      4096
 #define AMD_NMI_DELAY 300
 
 static int open_event(struct perf_event_attr attr)

@@ -4,13 +4,13 @@
 
 #include "report.h"
 
-#define WIDTH 1200
-#define MARGIN 10
-#define TOP 56
-#define BOTTOM 30
-#define ROW_HEIGHT 18
+#define WIDTH		    1200
+#define MARGIN		    10
+#define TOP		    56
+#define BOTTOM		    30
+#define ROW_HEIGHT	    18
 #define PERCENT_LIMIT_GRAPH 0.01
-#define PERCENT_LABEL 1.5 /* narrower boxes have no room for a name */
+#define PERCENT_LABEL	    1.5 /* narrower boxes have no room for a name */
 
 __asm__(".pushsection .rodata\n"
 	"flamegraph_script: .incbin \"tools/pmcctl/profile/flamegraph.js\"\n"

@@ -21,7 +21,7 @@ enum key {
 };
 
 #define KEY_BIT(key) (1U << (key))
-#define FRAME_KEYS (KEY_BIT(KEY_FUNCTION) | KEY_BIT(KEY_MODULE) | KEY_BIT(KEY_LINE))
+#define FRAME_KEYS   (KEY_BIT(KEY_FUNCTION) | KEY_BIT(KEY_MODULE) | KEY_BIT(KEY_LINE))
 
 struct tally {
 	uint64_t samples;
@@ -65,13 +65,13 @@ struct event {
 	struct tally tally;
 	bool has_chains;
 	uint64_t broken[STACK_FAULTS]; /* samples; [STACK_WHOLE] has the others */
-	GHashTable *stacks; /* a set */
+	GHashTable *stacks;	       /* a set */
 };
 
 struct profile {
 	/* Set these before the first event. */
-	unsigned int keys; /* KEY_BIT()s of the context to tell apart */
-	bool leaves_only; /* keep no callers */
+	unsigned int keys;		 /* KEY_BIT()s of the context to tell apart */
+	bool leaves_only;		 /* keep no callers */
 	GHashTable *pids, *tids, *comms; /* sets to keep samples of; NULL for all */
 
 	struct tasks tasks;
@@ -111,7 +111,7 @@ struct row {
 	const struct module *module;
 	const char *file;
 	int line;
-	struct tally self, total; /* the total includes callees */
+	struct tally self, total;    /* the total includes callees */
 	const struct stack *counted; /* so that recursion adds a stack to the total once */
 };
 

@@ -24,7 +24,7 @@ struct symbol_options {
 	const char *vmlinux;
 	const char *kallsyms;
 	bool mangled;
-	bool lines; /* frames tell source lines apart */
+	bool lines;	 /* frames tell source lines apart */
 	gint64 recorded; /* when the log was last written, as a time_t; zero if unknown */
 };
 
@@ -46,8 +46,8 @@ struct symbol {
 	uint64_t start, end; /* an empty one extends to the next, but not beyond @limit */
 	uint64_t limit;
 	const char *name; /* NULL for a function that only the unwind tables know */
-	int rank; /* where symbols overlap, the highest wins, then the innermost */
-	uint64_t reach; /* the highest end up to here */
+	int rank;	  /* where symbols overlap, the highest wins, then the innermost */
+	uint64_t reach;	  /* the highest end up to here */
 };
 
 GArray *symtab_new(void);
@@ -71,7 +71,7 @@ struct module {
 	const char *path; /* as in the log; not UTF-8 for certain */
 	const char *name; /* for the user */
 	struct pmclog_file_id id;
-	pid_t pid; /* a process that maps it, whose root may differ from ours */
+	pid_t pid;	 /* a process that maps it, whose root may differ from ours */
 	uint64_t anchor; /* where the kernel or a module of its was */
 
 	bool opened;
@@ -79,7 +79,7 @@ struct module {
 	char *elf_path;
 	char *trouble; /* why there is no @elf; only worth a note if a sample needs it */
 	Dwfl_Module *debug;
-	uint64_t slide; /* added to a kernel address to get the symbols' */
+	uint64_t slide;	      /* added to a kernel address to get the symbols' */
 	struct stat map_file; /* a JIT map's, when it was read */
 	GArray *symtab;
 	GArray *units, *unit_ranges;

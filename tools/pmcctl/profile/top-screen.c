@@ -13,7 +13,7 @@
 
 /* A page starts with the summary, an empty line and the columns' names. They do not scroll. */
 #define HEADING_LINES 3
-#define STATUS_LINES 1
+#define STATUS_LINES  1
 
 void screen_check(void)
 {

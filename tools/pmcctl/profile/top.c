@@ -8,8 +8,8 @@
 #include "top.h"
 
 #define DEFAULT_INTERVAL (2 * NSEC_PER_SEC)
-#define LEAST_SECONDS 0.1
-#define MOST_SECONDS 3600
+#define LEAST_SECONDS	 0.1
+#define MOST_SECONDS	 3600
 
 /* Neither a new snapshot nor a new size ends a wait. */
 #define LOOK_PERIOD (100 * NSEC_PER_MSEC)

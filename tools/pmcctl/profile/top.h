@@ -7,7 +7,7 @@
 
 /* One interval's report, as text that is safe for a terminal. */
 struct snapshot {
-	GPtrArray *pages; /* for each event, a NULL-terminated array of lines */
+	GPtrArray *pages;	  /* for each event, a NULL-terminated array of lines */
 	uint64_t lost, throttles; /* since the start */
 };
 

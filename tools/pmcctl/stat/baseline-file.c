@@ -10,9 +10,9 @@
 #include "baseline.h"
 #include "lazy.h"
 
-#define FORMAT "pmcctl-baseline"
-#define VERSION 1
-#define EVENT_FIELDS "{s:s, s:s, s:s, s:s, s:I}"
+#define FORMAT		"pmcctl-baseline"
+#define VERSION		1
+#define EVENT_FIELDS	"{s:s, s:s, s:s, s:s, s:I}"
 #define BYTE_ORDER_MARK 0xef
 
 /* Jansson refuses the mark that Windows editors put first. */

@@ -6,8 +6,8 @@
 #include "compare.h"
 #include "lazy.h"
 
-#define COUNT_WIDTH 18
-#define SMALL_COUNT 100 /* rounding its mean would belie the change */
+#define COUNT_WIDTH  18
+#define SMALL_COUNT  100 /* rounding its mean would belie the change */
 #define CHANGE_WIDTH 11
 
 enum { CHANGE, LOW, HIGH, BOUNDS };

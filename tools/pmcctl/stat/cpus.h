@@ -7,7 +7,7 @@
 
 struct cpu {
 	int number;
-	char label[48]; /* of the row that it adds to */
+	char label[48];		  /* of the row that it adds to */
 	struct pmc_pmcinfo *info; /* fetched when first needed */
 };
 

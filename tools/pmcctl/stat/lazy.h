@@ -10,9 +10,9 @@ void *lazy_symbol(enum library library, const char *name);
 
 /* The function, with the type that its header declares: GSL(gsl_sf_erf)(x). */
 #define LAZY(library, function) ((typeof(function) *)lazy_symbol(library, #function))
-#define GSL(function) LAZY(LIBRARY_GSL, function)
-#define JANSSON(function) LAZY(LIBRARY_JANSSON, function)
-#define MUPARSER(function) LAZY(LIBRARY_MUPARSER, function)
+#define GSL(function)		LAZY(LIBRARY_GSL, function)
+#define JANSSON(function)	LAZY(LIBRARY_JANSSON, function)
+#define MUPARSER(function)	LAZY(LIBRARY_MUPARSER, function)
 
 /* Text that is not UTF-8, such as a name that the kernel cut short, keeps only its ASCII. */
 struct json_t *json_from_text(const char *text);

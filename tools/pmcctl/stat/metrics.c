@@ -6,7 +6,7 @@
 #include "lazy.h"
 #include "metrics.h"
 
-#define UNDEFINED "<undefined>"
+#define UNDEFINED  "<undefined>"
 #define NO_FORMULA "no formula is known for this CPU"
 
 /* Returns the operand's number. */

@@ -25,9 +25,9 @@ enum rows {
 /* What to do with more events than counters. */
 enum overflow { OVERFLOW_TAKE_TURNS, OVERFLOW_FAIL, OVERFLOW_RERUN };
 
-#define RINGS (PMC_SELECT_USR | PMC_SELECT_OS)
+#define RINGS		    (PMC_SELECT_USR | PMC_SELECT_OS)
 #define DELAY_UNTIL_ENABLED (-1)
-#define REPEAT_FOREVER 0
+#define REPEAT_FOREVER	    0
 
 struct strings {
 	const char **items;
@@ -41,7 +41,7 @@ struct options {
 	int nspecs;
 	int detail;
 	bool no_events;
-	bool with_duration; /* the defaults include the wall clock */
+	bool with_duration;	/* the defaults include the wall clock */
 	uint64_t default_rings; /* PMC_SELECT_USR or _OS, for events that name none */
 	struct strings ready_metrics;
 	struct strings own_metrics;

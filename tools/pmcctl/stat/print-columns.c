@@ -2,7 +2,7 @@
 /* Processes and regions for people: a line for each, and a column for each event or metric. */
 #include "print.h"
 
-#define GAP 2
+#define GAP	      2
 #define FIXED_COLUMNS 2 /* the label, then the parent or the calls */
 
 struct entry {

@@ -2,10 +2,10 @@
 /* The results for people, laid out as perf's. */
 #include "print.h"
 
-#define VALUE_WIDTH 18
-#define UNIT_WIDTH 4
-#define FIGURE_WIDTH 8
-#define FIGURE_UNIT_WIDTH 26
+#define VALUE_WIDTH	      18
+#define UNIT_WIDTH	      4
+#define FIGURE_WIDTH	      8
+#define FIGURE_UNIT_WIDTH     26
 #define INTERVALS_PER_HEADING 25
 
 static const struct {

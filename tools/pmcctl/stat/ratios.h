@@ -16,7 +16,7 @@ struct figure {
 };
 
 #define NOT_SUPPORTED "<not supported>"
-#define NOT_COUNTED "<not counted>"
+#define NOT_COUNTED   "<not counted>"
 
 /* Pairs each event with the one to divide it by. Call it again when more rings are known. */
 void ratios_find(struct events *events);

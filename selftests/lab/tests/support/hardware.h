@@ -8,10 +8,10 @@
 
 #define BIT(n) (1ULL << (n))
 
-#define SELECT_USR BIT(16)
+#define SELECT_USR    BIT(16)
 #define SELECT_ENABLE BIT(22)
 
-#define MSR_FIXED0 0x309
+#define MSR_FIXED0	  0x309
 #define MSR_FIXED_CONTROL 0x38d
 
 /* The length of spin(). */
