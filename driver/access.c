@@ -65,7 +65,7 @@ static struct task_struct *get_live_thread(struct task_struct *task)
 	struct task_struct *thread, *live = NULL;
 
 	rcu_read_lock();
-	for_each_thread(task, thread) {
+	pmc_for_each_thread(task, thread) {
 		if (!(READ_ONCE(thread->flags) & PF_EXITING)) {
 			live = get_task_struct(thread);
 			break;

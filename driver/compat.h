@@ -120,6 +120,10 @@ static inline bool pmc_has_smt(void)
 #endif
 }
 
+/* Under rcu_read_lock(). With lockdep, for_each_thread() needs the unexported tasklist_lock. */
+#define pmc_for_each_thread(task, thread) \
+	list_for_each_entry_rcu(thread, &(task)->signal->thread_head, thread_node)
+
 #ifdef PMC_HAVE_NEWTASK_U64
 #define PMC_NEWTASK_PARAMS struct task_struct *child, u64 clone_flags
 #else

@@ -195,7 +195,7 @@ static int give_tallies(struct pmc_group *group, struct task_struct *task, struc
 	int err = 0;
 
 	rcu_read_lock();
-	for_each_thread(task, thread) {
+	pmc_for_each_thread(task, thread) {
 		struct pmc_tally *tally = list_first_entry_or_null(spares, struct pmc_tally, node);
 
 		if (!lacks_tally(group, thread))

@@ -31,7 +31,7 @@ static void sync_task(struct task_struct *task, bool only_thread)
 	if (only_thread)
 		return sync_thread(task);
 	rcu_read_lock();
-	for_each_thread(task, thread)
+	pmc_for_each_thread(task, thread)
 		sync_thread(thread);
 	rcu_read_unlock();
 }
