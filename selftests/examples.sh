@@ -54,7 +54,7 @@ python_counts_twice_the_work() {
 a_freebsd_program_counts_and_samples() {
 	run_example freebsd
 	expect_match "^$(getconf _NPROCESSORS_CONF) CPUs of type [A-Z]" "$stdout"
-	expect_match 'row (IAP|K8)-0: (IAP|K8), FREE' "$stdout"
+	expect_match 'row (IAP|K8)-0: (IAP|K8), .*row TSC-0: TSC, FREE' "$stdout"
 	expect_loop instructions
 	expect_equal 42 "$(figure 'is the cookie')"
 	near "$(figure samples)" 20 1 || fail_case 'not one sample in 100,000 instructions'
