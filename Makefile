@@ -70,6 +70,7 @@ test test-all:
 	$(MAKE) -j$(shell nproc) WERROR=-Werror programs lab-programs
 	scripts/lint
 	selftests/lab/run-tests $(ALL)
+	$(if $(ALL),selftests/lab/lab 'insmod $$PMC_KO && selftests/hardware/test.sh')
 	$(if $(ALL),selftests/install/run)
 
 lint:

@@ -1,9 +1,10 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # The report that a user makes on real hardware, narrowed to a few suites and one job.
+# `make test-all` runs this in the lab.
 # shellcheck disable=SC2317 # run_case calls the functions
 # shellcheck source=selftests/support/shell.sh
-. "$(dirname "$0")/support/shell.sh"
+. "$(dirname "$0")/../support/shell.sh"
 
 a_report_has_the_machine_the_tests_and_the_costs() {
 	local report
