@@ -118,7 +118,8 @@ static void summarize(const struct options *options)
 			 (double)totals.bytes / 1e6,
 			 strcmp(options->output, "-") ? options->output : "standard output");
 	if (totals.lost)
-		complain("%" PRIu64 " records were lost; sample less often, or use larger rings (-m)",
+		complain("%" PRIu64
+			 " records were lost; sample less often, or use larger rings (-m)",
 			 totals.lost);
 	if (totals.throttles)
 		complain("sampling was throttled %" PRIu64 " times; sample less often",
