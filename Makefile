@@ -72,6 +72,7 @@ test test-all:
 	selftests/lab/run-tests $(ALL)
 	$(if $(ALL),selftests/lab/lab 'insmod $$PMC_KO && selftests/hardware/test.sh')
 	$(if $(ALL),selftests/install/run)
+	$(if $(ALL),selftests/safety/run)
 
 lint:
 	scripts/lint

@@ -208,6 +208,8 @@ static void check_answer(const struct op *op, int expected, int error)
 
 	for (size_t i = 0; i < LENGTH(known_errors); i++)
 		known |= error == known_errors[i];
+	if (error == ENOMEM)
+		known = board->storm.scarcity;
 	if (!known || (expected && error != expected))
 		fail("op %d gave error %d (%s)", op->nr, error, strerror(error));
 	board->ops++;
