@@ -8,7 +8,8 @@ EXAMPLES_PREFIX := $(abspath $(EXAMPLES))/prefix
 programs: examples
 examples: $(EXAMPLES)/built
 
-$(EXAMPLES)/built: $(BUILD)/$(SONAME) $(wildcard examples/* include/*.h include/*/*.h packaging/*) | all
+$(EXAMPLES)/built: $(BUILD)/$(SONAME) \
+		$(wildcard examples/* include/*.h include/*/*.h packaging/*) | all
 	$(RM) -r $(EXAMPLES)
 	$(MAKE) -s install-user DESTDIR= PREFIX=$(EXAMPLES_PREFIX) LIBDIR=$(EXAMPLES_PREFIX)/lib
 	PKG_CONFIG_PATH=$(EXAMPLES_PREFIX)/lib/pkgconfig $(MAKE) -s -C $(EXAMPLES) \

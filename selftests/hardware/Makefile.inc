@@ -6,7 +6,7 @@ HARNESS := $(if $(wildcard $(KSELFTEST)/kselftest_harness.h),$(KSELFTEST),$(BUIL
 LINUX_TARBALL = $(lastword $(shell ls -v /usr/src/linux-source-*.tar.* 2>/dev/null))
 
 $(BUILD)/kselftest/kselftest_harness.h:
-	$(if $(LINUX_TARBALL),,$(error the selftests need kselftest_harness.h of Linux 6.12 or later; \
+	$(if $(LINUX_TARBALL),,$(error the selftests need the harness of Linux 6.12 or later; \
 		install linux-source, or set KSELFTEST to tools/testing/selftests of a kernel tree))
 	mkdir -p $(@D)
 	tar -xmf $(LINUX_TARBALL) -C $(@D) --strip-components=4 --no-same-owner --wildcards \
