@@ -13,7 +13,7 @@
  *     exec_update_lock		of a task that is being attached
  *       pmc_mutex		groups, sets, plans, boxes, the hooks and the claim
  *         cpus_read_lock()	so hotplug callbacks never take pmc_mutex
- *           pmc_target_lock, tally_lock, box_lock, reserve_lock	raw, never nested
+ *           pmc_target_lock, tally_lock, box_lock	raw, never nested
  *
  * The switch takes none of them. It and the fast ops run with preemption off,
  * which is their RCU read section. A CPU keeps its plan for longer than that, so

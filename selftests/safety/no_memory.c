@@ -34,7 +34,7 @@ static void aim_at_the_driver(void)
 
 	for (int i = 0; i < 3; i++) {
 		set_fault(kinds[i], "verbose", 0);
-		set_fault(kinds[i], "times", -1);
+		set_fault(kinds[i], "times", INT32_MAX);
 		set_fault(kinds[i], "require-start", MODULES_START);
 		set_fault(kinds[i], "require-end", MODULES_END);
 	}
