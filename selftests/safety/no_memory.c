@@ -15,10 +15,10 @@
 #define FOLLOW (PMC_F_INHERIT | PMC_F_START_ON_EXEC)
 
 /* pmc.ko is that kernel's only module. */
-#define MODULES_START ((long)0xffffffffa0000000)
-#define MODULES_END ((long)0xffffffffff000000)
+#define MODULES_START 0xffffffffa0000000UL
+#define MODULES_END   0xffffffffff000000UL
 
-static void set_fault(const char *kind, const char *name, long value)
+static void set_fault(const char *kind, const char *name, unsigned long value)
 {
 	char path[64];
 	FILE *file;
@@ -179,23 +179,47 @@ static bool fail_in_target(int n)
 	return met;
 }
 
-#define EACH_FAILURE_TEST(name, attempt)           \
-	LONG_TEST(name)                            \
-	{                                          \
-		int n = 1;                         \
-		NEED_FAULTS();                     \
-		while (attempt)                    \
-			n++;                       \
-		TH_LOG("%d points failed", n - 1); \
-		EXPECT_GT(n, 1);                   \
-		await_idle_driver();               \
-	}
+/* Without a job, the failures are the target's. */
+static void fail_each_in_turn(job_t *job)
+{
+	int n = 1;
 
-EACH_FAILURE_TEST(counting_tasks, fail_in_job(count_tasks, n))
-EACH_FAILURE_TEST(counting_a_cpu, fail_in_job(count_a_cpu, n))
-EACH_FAILURE_TEST(reading_by_rdpmc, fail_in_job(read_by_rdpmc, n))
-EACH_FAILURE_TEST(sampling, fail_in_job(sample, n))
-EACH_FAILURE_TEST(following_a_target, fail_in_target(n))
+	while (job ? fail_in_job(job, n) : fail_in_target(n))
+		n++;
+	fprintf(stderr, "# %d points failed\n", n - 1);
+	CHECK(n > 1);
+	await_idle_driver();
+}
+
+LONG_TEST(counting_tasks)
+{
+	NEED_FAULTS();
+	fail_each_in_turn(count_tasks);
+}
+
+LONG_TEST(counting_a_cpu)
+{
+	NEED_FAULTS();
+	fail_each_in_turn(count_a_cpu);
+}
+
+LONG_TEST(reading_by_rdpmc)
+{
+	NEED_FAULTS();
+	fail_each_in_turn(read_by_rdpmc);
+}
+
+LONG_TEST(sampling)
+{
+	NEED_FAULTS();
+	fail_each_in_turn(sample);
+}
+
+LONG_TEST(following_a_target)
+{
+	NEED_FAULTS();
+	fail_each_in_turn(NULL);
+}
 
 /* More than the driver keeps in reserve. */
 #define CHILDREN 80

@@ -8,7 +8,7 @@
 #include "../support/rows.h"
 #include "../support/test.h"
 
-#define OPS_PER_STORM 4000
+#define OPS_PER_STORM	4000
 #define FORKS_PER_BURST 20
 
 static struct {

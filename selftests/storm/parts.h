@@ -33,7 +33,7 @@ struct board {
 	uint32_t ncpus;
 	uint32_t nrows;
 	const char *loop;
-	_Atomic pid_t tasks[16];
+	atomic_int tasks[16];
 	atomic_ulong ops;
 	atomic_ulong successes[NR_OPS];
 	atomic_ulong exact;
@@ -54,9 +54,9 @@ extern struct board *board;
 struct file {
 	int fd;
 	bool private;
-	_Atomic uint32_t ids[6];
-	_Atomic uint32_t ring_size;
-	_Atomic uint32_t ring_offset;
+	atomic_uint ids[6];
+	atomic_uint ring_size;
+	atomic_uint ring_offset;
 };
 
 /* events.c */

@@ -6,7 +6,7 @@
 
 #include "parts.h"
 
-#define PAGE ((size_t)4096)
+#define PAGE	    ((size_t)4096)
 #define ARRAY_BYTES (8 * PAGE)
 
 union argument {
@@ -194,12 +194,12 @@ static void set_pointer(const struct op *op, union argument *arg)
 		memcpy((char *)arg + op->pointer, &pointer, sizeof(pointer));
 }
 
-/* The error that the argument's size calls for, or zero. */
+/* The negative error that the argument's size calls for, or zero. */
 static int size_error(const struct op *op, const union argument *arg)
 {
-	if (arg->simple.size < op->size)
-		return EINVAL;
-	return arg->simple.size > PAGE ? E2BIG : 0;
+	if (arg->simple.size > PAGE)
+		return -E2BIG;
+	return arg->simple.size < op->size ? -EINVAL : 0;
 }
 
 static void check_answer(const struct op *op, int expected, int error)
@@ -255,7 +255,7 @@ void random_request(struct file *file)
 	    !board->storm.evictions)
 		return;
 
-	expected = size_error(op, &arg);
+	expected = -size_error(op, &arg);
 	error = call(file->fd, op->nr, &arg);
 	check_answer(op, expected, error);
 	if (!error)
