@@ -255,14 +255,19 @@ static int set_disabled(const struct pmc_class_desc *class, unsigned int cpu, u3
 {
 	u32 *disabled = &per_cpu_ptr(pmc_cpus, cpu)->disabled;
 	struct pmc_why why = {};
+	int err;
 
 	if (class->unit)
 		return pmc_box_disable(class->unit, cpu, bit, disable);
 	*disabled ^= bit;
-	if (!pmc_set_replan_cpus(cpumask_of(cpu), disable ? &why : NULL))
+	err = pmc_set_replan_cpus(cpumask_of(cpu), disable ? &why : NULL);
+	if (!err)
 		return 0;
 	*disabled ^= bit;
-	return -EBUSY;
+	if (err != -ENOMEM)
+		return -EBUSY;
+	pmc_set_replan_cpus(cpumask_of(cpu), NULL);
+	return err;
 }
 
 /* Changes all of @cpus or none. */

@@ -219,7 +219,8 @@ int pmc_tally_attach(struct pmc_group *group, struct task_struct *task, bool thr
 	int err;
 
 	do {
-		for (int n = many ? get_nr_threads(task) : 1; n > 0; n--) {
+		/* A task that has been reaped has no threads, which is no lack of memory. */
+		for (int n = many ? max(get_nr_threads(task), 1) : 1; n > 0; n--) {
 			tally = kzalloc(tally_size(group), GFP_KERNEL_ACCOUNT);
 			if (!tally)
 				break;
