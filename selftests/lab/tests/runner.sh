@@ -45,6 +45,8 @@ check 'an empty suite fails' gives 1 'ran no test' on_host empty
 check 'a bad exit status fails' gives 1 'exit status 3' on_host crash
 check 'a suite that hangs fails' gives 1 'did not finish' on_host hang
 check 'an empty run fails' gives 1 '0 passed, 1 failed$' on_host pass no-such-suite
+check 'a slow suite is left out' gives 0 $'\n1 passed, 0 failed$' on_host 'pass [ lab/fixtures/fail ]'
+check 'a slow suite runs on request' gives 1 'FAIL.*broken' on_host 'pass [ lab/fixtures/fail ]' --slow
 echo 'k8,host lab/fixtures/skip abs*' >"$PMC_LAB_SKIPS"
 check 'an expected skip passes' gives 0 '1 passed, 0 failed$' on_host skip
 
