@@ -9,7 +9,7 @@
 #include "sampling.h"
 
 #define DEFAULT_OUTPUT "pmc.data"
-#define LOOK_PERIOD (500 * NSEC_PER_MSEC)
+#define LOOK_PERIOD    (500 * NSEC_PER_MSEC)
 
 struct options {
 	struct sampling sampling;
@@ -133,7 +133,8 @@ static int run_record(int argc, char **argv)
 
 	argp_parse(&parser, argc, argv, ARGP_IN_ORDER, NULL, &options);
 	if (!options.sampling.argv && !options.sampling.targets.n && !options.sampling.system_wide)
-		die("nothing to sample; name a command, as in `pmcctl record -- ./app`, or use -p or -a");
+		die("nothing to sample; name a command, as in `pmcctl record -- ./app`, "
+		    "or use -p or -a");
 	if (!strcmp(options.output, "-"))
 		fd = take_standard_output();
 	/* Whatever can be refused comes first, so that it does not displace a recording. */

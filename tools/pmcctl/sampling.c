@@ -163,9 +163,10 @@ int sampling_finish(struct sampling *sampling)
 	must(pmc_close_logfile());
 	status = status_of(sampling);
 	if (status & PMC_STATUS_SPOILED)
-		die("the samples are incomplete: the PMCs were evicted, another program wrote the registers, or a task could not be followed");
+		die("the samples are incomplete: the PMCs were evicted, another program "
+		    "wrote the registers, or a task could not be followed");
 	if (status & PMC_STATUS_PARTIAL)
-		complain(
-			"the samples are partial: a program gained privilege, or ran on a type of core that lacks an event");
+		complain("the samples are partial: a program gained privilege, or ran on a type of "
+			 "core that lacks an event");
 	return exit_status;
 }
