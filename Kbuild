@@ -3,7 +3,7 @@
 obj-m := pmc.o
 pmc-y := $(addprefix driver/, \
 	main.o ioctl.o owner.o access.o quota.o procfs.o info.o admin.o \
-	allocate.o pmc.o count.o page.o rdpmc.o tally.o \
+	allocate.o pmc.o count.o read.o page.o rdpmc.o tally.o \
 	rows.o plan.o set.o target.o task.o hooks.o reserve.o switch.o \
 	sample.o period.o capture.o ring.o log.o sideband.o mappings.o \
 	pmu.o regs.o cpu.o claim.o watchdog.o worker.o errata.o box.o \

@@ -201,8 +201,7 @@ static u64 *put_stack(u64 *to, struct pt_regs *regs, u32 size)
 	return to;
 }
 
-static __always_inline u64 *put_large(u64 *to, const struct pmc_group *group, struct pt_regs *regs,
-				      bool in_kernel)
+static u64 *put_stacks(u64 *to, const struct pmc_group *group, struct pt_regs *regs, bool in_kernel)
 {
 	if (group->sample_fields & PERF_SAMPLE_CALLCHAIN)
 		to = put_callchain(to, regs, in_kernel, !group->stack_size);
@@ -226,13 +225,21 @@ static u64 *put_no_stack(u64 *to, u32 fields, struct pt_regs *regs)
 	return fields & PERF_SAMPLE_STACK_USER ? put_stack(to, NULL, 0) : to;
 }
 
+static noinline u64 *put_large(u64 *to, const struct pmc_group *group, struct pt_regs *regs,
+			       bool in_kernel)
+{
+	if (in_kernel && pmc_counted_task(group) != current)
+		return put_no_stack(to, group->sample_fields, regs);
+	return put_stacks(to, group, regs, in_kernel);
+}
+
 /* Returns its size. */
 static __always_inline u32 put_sample(u64 *start, const struct pmc_log *log,
-				      const struct pmc_armed_row *row, u64 weight,
+				      const struct pmc_armed_row *row, u64 weight, u64 time,
 				      struct pt_regs *regs)
 {
 	/* The NMI for a user-mode event may come in the kernel, which must stay unseen. */
-	bool in_kernel = !user_mode(regs) && row->pmc->rings & PMC_CAP_SYSTEM;
+	bool in_kernel = unlikely(!user_mode(regs)) && row->pmc->rings & PMC_CAP_SYSTEM;
 	struct task_struct *task = in_kernel ? pmc_counted_task(row->group) : current;
 	u32 fields = row->group->sample_fields, size;
 	u64 *to = start + 1;
@@ -244,14 +251,13 @@ static __always_inline u32 put_sample(u64 *start, const struct pmc_log *log,
 		*to++ = pmc_log_pid(log, task, PIDTYPE_TGID) |
 			(u64)pmc_log_pid(log, task, PIDTYPE_PID) << 32;
 	if (fields & PERF_SAMPLE_TIME)
-		*to++ = ktime_get_mono_fast_ns();
+		*to++ = time;
 	if (fields & PERF_SAMPLE_CPU)
 		*to++ = smp_processor_id();
 	if (fields & PERF_SAMPLE_PERIOD)
 		*to++ = weight;
 	if (fields & LARGE_FIELDS)
-		to = task == current ? put_large(to, row->group, regs, in_kernel) :
-				       put_no_stack(to, fields, regs);
+		to = put_large(to, row->group, regs, in_kernel);
 
 	size = (to - start) * sizeof(u64);
 	*(struct perf_event_header *)start = (struct perf_event_header){
@@ -263,6 +269,7 @@ static __always_inline u32 put_sample(u64 *start, const struct pmc_log *log,
 
 void pmc_capture(const struct pmc_armed_row *row, u64 weight, struct pt_regs *regs)
 {
+	u64 time = row->group->sample_fields & PERF_SAMPLE_TIME ? ktime_get_mono_fast_ns() : 0;
 	struct pmc_log *log = pmc_log_of(row->group->owner);
 	struct pmc_ring *ring;
 	u64 *start;
@@ -277,7 +284,7 @@ void pmc_capture(const struct pmc_armed_row *row, u64 weight, struct pt_regs *re
 	if (unlikely(!start))
 		return pmc_ring_count_lost(log);
 
-	next += put_sample(start, log, row, weight, regs);
+	next += put_sample(start, log, row, weight, time, regs);
 	local_set(&ring->next, next);
 	pmc_count_stat(records);
 	/* Otherwise the writer that we have interrupted does it. */

@@ -364,6 +364,7 @@ struct pmc_armed_row {
 	const struct pmc *pmc;
 	struct pmc_sampler *sampler;
 	local64_t *count;
+	struct pmc_row hw;
 	struct pmc_reach reach;
 	u64 value;
 	u64 since;
@@ -380,7 +381,7 @@ struct pmc_armed_row {
  * @burst: NMIs since @burst_start
  * @unprivileged: those for @unprivileged_rows
  * @burst_start: by pmc_clock()
- * @least_cost: the nanoseconds of the cheapest of them
+ * @least_cost: the nanoseconds of the cheapest of those that were timed
  * @paused_until: by pmc_clock(); zero unless throttled
  * @all_paused: privileged groups are throttled too
  * @pause_work: gets the timer started for that
@@ -437,6 +438,7 @@ struct pmc_cpu_sampling {
  * @groups: its system-wide groups; under pmc_mutex
  * @ngroups: how many
  * @disabled: rows that PMCADMIN has disabled; under pmc_mutex
+ * @callees: the CPUs that its running task is about to interrupt; preemption off
  *
  * Only the CPU itself writes the rest, with interrupts off.
  */
@@ -477,6 +479,7 @@ struct pmc_cpu {
 	struct list_head groups;
 	unsigned int ngroups;
 	u32 disabled;
+	struct cpumask callees;
 };
 
 #define pmc_for_each_visited(counts, group) \
@@ -555,10 +558,12 @@ static inline struct pmc_group *pmc_set_next(const struct pmc_set *set, unsigned
 }
 
 /* count.c */
-void pmc_group_sum(const struct pmc_group *group, unsigned int first, unsigned int n, u64 *values);
 void pmc_group_call(struct pmc_group *group, smp_call_func_t func);
 void pmc_group_start_on_exec(struct pmc_group *group);
 void pmc_group_stop(struct pmc_group *group);
+
+/* read.c */
+void pmc_group_sum(const struct pmc_group *group, unsigned int first, unsigned int n, u64 *values);
 
 /* rdpmc.c */
 extern unsigned int pmc_rdpmc_for_all;

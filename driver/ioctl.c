@@ -57,6 +57,7 @@ static const struct op ops[] = {
 	OP(GETROW, getrow, out_name, REPLIES | SLOW),
 	SHARED_OP(RETIRE, retire, simple, SLOW),
 	OP(BIND, bind, reserved, SLOW),
+	OP(READGROUPS, readgroups, reserved, REPLIES),
 };
 
 int pmc_check_element_size(u32 user_size, size_t min_size)

@@ -118,6 +118,7 @@ union pmc_args {
 	struct pmc_op_pmcrw rw;
 	struct pmc_op_pmcsetcount setcount;
 	struct pmc_op_read read;
+	struct pmc_op_readgroups readgroups;
 	struct pmc_op_readtasks readtasks;
 	struct pmc_op_getpage getpage;
 	struct pmc_op_getmsr getmsr;
@@ -135,11 +136,12 @@ union pmc_args {
 
 typedef int pmc_handler_t(struct pmc_owner *owner, union pmc_args *args);
 
-pmc_handler_t pmc_op_allocate;					     /* allocate.c */
-pmc_handler_t pmc_op_release, pmc_op_retire, pmc_op_bind;	     /* owner.c */
-pmc_handler_t pmc_op_attach, pmc_op_detach;			     /* task.c */
-pmc_handler_t pmc_op_start, pmc_op_stop, pmc_op_rw, pmc_op_setcount; /* count.c */
-pmc_handler_t pmc_op_read;
+pmc_handler_t pmc_op_allocate;				  /* allocate.c */
+pmc_handler_t pmc_op_release, pmc_op_retire, pmc_op_bind; /* owner.c */
+pmc_handler_t pmc_op_attach, pmc_op_detach;		  /* task.c */
+pmc_handler_t pmc_op_start, pmc_op_stop;		  /* count.c */
+pmc_handler_t pmc_op_rw, pmc_op_setcount, pmc_op_read;	  /* read.c */
+pmc_handler_t pmc_op_readgroups;
 pmc_handler_t pmc_op_readtasks;				    /* tally.c */
 pmc_handler_t pmc_op_getpage, pmc_op_getmsr;		    /* page.c */
 pmc_handler_t pmc_op_version, pmc_op_cpuinfo, pmc_op_stats; /* info.c */

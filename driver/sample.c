@@ -21,6 +21,7 @@
  * no longer than entering and leaving an NMI is held to eight times that cost.
  */
 #define BURST	     128
+#define TIMED_EVERY  16
 #define SHORT_PERIOD 1000
 #define MIN_SPACING  (8 * NSEC_PER_USEC)
 #define MIN_PAUSE    (500 * NSEC_PER_USEC)
@@ -34,6 +35,15 @@ static bool by_frequency(const struct pmc_armed_row *armed)
 	return armed->group->flags & PMC_F_FREQUENCY;
 }
 
+static __always_inline struct pmc_armed_row *armed_row(struct pmc_cpu *cpu, size_t row)
+{
+	struct pmc_armed_row *armed = &cpu->sampling.rows[row];
+
+	/* Or the compiler works the address out anew at each use. */
+	OPTIMIZER_HIDE_VAR(armed);
+	return armed;
+}
+
 static noinline void set_throttled(struct pmc_armed_row *armed, bool throttled)
 {
 	struct pmc_sampler *sampler = armed->sampler;
@@ -45,10 +55,9 @@ static noinline void set_throttled(struct pmc_armed_row *armed, bool throttled)
 }
 
 /* A throttled row counts on, so its total stays exact, but is set far from its overflow. */
-static __always_inline void set_counter(struct pmc_cpu *cpu, unsigned int row)
+static __always_inline void set_counter(struct pmc_cpu *cpu, size_t row)
 {
-	struct pmc_armed_row *armed = &cpu->sampling.rows[row];
-	const struct pmc_row *hw = &pmc_pmu.rows[row];
+	struct pmc_armed_row *armed = armed_row(cpu, row);
 	bool paused = unlikely(cpu->sampling.paused_until) &&
 		      (cpu->sampling.all_paused || !armed->group->privileged);
 	s64 left;
@@ -59,18 +68,18 @@ static __always_inline void set_counter(struct pmc_cpu *cpu, unsigned int row)
 	armed->value = -(clamp(left, armed->reach.least, armed->reach.most) & -armed->reach.step);
 	/* The second row of a pair holds the top 16 bits. */
 	if (unlikely(armed->pmc->needs[0].paired))
-		pmc_wrmsr(hw[1].counter_msr, 0xffff);
-	pmc_wrmsr(hw->counter_msr, armed->value & hw->mask);
+		pmc_wrmsr(pmc_pmu.rows[row + 1].counter_msr, 0xffff);
+	pmc_wrmsr(armed->hw.counter_msr, armed->value & armed->hw.mask);
 }
 
-static __always_inline void book(struct pmc_armed_row *armed, const struct pmc_row *hw, u64 value,
-				 u64 now)
+static __always_inline void book(struct pmc_armed_row *armed, u64 value, u64 now)
 {
-	u64 delta = (value - armed->value) & hw->mask;
+	u64 delta = (value - armed->value) & armed->hw.mask;
+	struct pmc_sampler *sampler = armed->sampler;
 
 	local64_add(delta, armed->count);
-	armed->sampler->left -= delta;
-	armed->sampler->ran += now - armed->since;
+	sampler->left -= delta;
+	sampler->ran += now - armed->since;
 	armed->since = now;
 }
 
@@ -94,6 +103,7 @@ static void arm(struct pmc_cpu *cpu, struct pmc_group *group, unsigned int index
 		.pmc = &group->pmcs[index],
 		.sampler = this_cpu_ptr(group->samplers) + index,
 		.count = &this_cpu_ptr(group->counts)->values[index],
+		.hw = pmc_pmu.rows[row],
 		.reach = pmc_period_reach(&group->pmcs[index], &pmc_pmu.rows[row]),
 		.since = pmc_clock(),
 	};
@@ -106,15 +116,23 @@ static void arm(struct pmc_cpu *cpu, struct pmc_group *group, unsigned int index
 	set_counter(cpu, row);
 }
 
+static void begin_burst(struct pmc_cpu_sampling *sampling, u64 now)
+{
+	sampling->burst = 0;
+	sampling->unprivileged = 0;
+	sampling->burst_start = now;
+}
+
 static void check_pause(struct pmc_cpu *cpu)
 {
-	s64 left = cpu->sampling.paused_until - pmc_clock();
+	u64 now = pmc_clock();
+	s64 left = cpu->sampling.paused_until - now;
 
 	/* A pause that is too long dates from before the clock was reset. */
 	if (left > 0 && left <= MAX_PAUSE)
 		return pmc_switch_start_timer(cpu, left);
 	cpu->sampling.paused_until = 0;
-	cpu->sampling.burst = 0;
+	begin_burst(&cpu->sampling, now);
 }
 
 /* The plan is loaded, with its sampling rows standing still. */
@@ -172,7 +190,7 @@ void pmc_sample_leave(struct pmc_cpu *cpu, const struct pmc_plan *plan)
 	pmc_for_each_bit(row, rows) {
 		struct pmc_armed_row *armed = &sampling->rows[row];
 
-		book(armed, &pmc_pmu.rows[row], pmc_rdpmc(&pmc_pmu.rows[row]), now);
+		book(armed, pmc_rdpmc(&armed->hw), now);
 		if (by_frequency(armed))
 			pmc_period_shorten(armed->sampler, armed->pmc);
 	}
@@ -198,13 +216,12 @@ static __always_inline u32 serve_overflows(struct pmc_cpu *cpu, struct pt_regs *
 	u32 rows = READ_ONCE(cpu->sampling.armed), served = 0;
 
 	pmc_for_each_bit(row, rows) {
-		struct pmc_armed_row *armed = &cpu->sampling.rows[row];
-		const struct pmc_row *hw = &pmc_pmu.rows[row];
-		u64 value = pmc_rdpmc(hw);
+		struct pmc_armed_row *armed = armed_row(cpu, row);
+		u64 value = pmc_rdpmc(&armed->hw);
 
-		if (value & hw->mask & ~(hw->mask >> 1))
+		if ((value & armed->hw.mask) > armed->hw.mask >> 1)
 			continue;
-		book(armed, hw, value, now);
+		book(armed, value, now);
 		if (armed->sampler->left <= 0 && !armed->sampler->throttled)
 			take_sample(armed, regs);
 		served |= BIT(row);
@@ -223,26 +240,30 @@ static noinline void pause(struct pmc_cpu_sampling *sampling, u64 now, u64 lengt
 }
 
 /* The cheapest NMI stands for all, so that a hypervisor's interruptions throttle nothing. */
-static __always_inline void police(struct pmc_cpu_sampling *sampling, u64 entered, u32 served)
+static noinline void time_nmi(struct pmc_cpu_sampling *sampling, u64 entered)
 {
 	u64 now = pmc_clock(), due, elapsed;
 
-	if (!sampling->burst) {
-		sampling->burst_start = entered;
+	if (sampling->burst == TIMED_EVERY)
 		sampling->least_cost = U64_MAX;
-		sampling->unprivileged = 0;
-	}
 	sampling->least_cost = min(sampling->least_cost, now - entered);
-	sampling->unprivileged += !!(served & sampling->unprivileged_rows);
-	if (likely(++sampling->burst < BURST))
+	if (sampling->burst < BURST)
 		return;
 
-	sampling->burst = 0;
 	due = BURST * (MIN_SPACING + (sampling->short_periods ? 8 : 2) * sampling->least_cost);
 	elapsed = now - sampling->burst_start;
 	/* An ordinary user must not be able to silence a privileged profile. */
 	if (elapsed < due)
 		pause(sampling, now, due - elapsed, sampling->unprivileged < BURST / 2);
+	begin_burst(sampling, now);
+}
+
+static __always_inline void police(struct pmc_cpu_sampling *sampling, u64 entered, u32 served)
+{
+	if (served & sampling->unprivileged_rows)
+		sampling->unprivileged++;
+	if (unlikely(++sampling->burst % TIMED_EVERY == 0))
+		time_nmi(sampling, entered);
 }
 
 static __always_inline void acknowledge(u32 rows)

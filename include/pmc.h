@@ -125,6 +125,9 @@ struct pmc_reading {
 /* Succeeds on an estimated or spoiled count too, and says so in @reading. */
 int pmc_read_full(pmc_id_t id, struct pmc_reading *reading);
 
+/* The same for @n groups, such as one on each CPU. It interrupts the CPUs all at once. */
+int pmc_read_groups(const pmc_id_t *leaders, int n, struct pmc_reading *readings);
+
 /*
  * Reads a PMC_F_PER_THREAD or PMC_F_PER_PROCESS group task by task. @flags are
  * PMC_READTASKS_*. The caller frees *@tasks. Fails on a spoiled count.

@@ -1,8 +1,12 @@
 // SPDX-License-Identifier: MIT
 /* Reading counts: from the page where that is possible, else from the driver. */
+#include <stddef.h>
 #include <stdlib.h>
 
 #include "device.h"
+
+/* Groups in one READGROUPS, whose ids are on the stack. */
+#define BATCH_MAX 1024
 
 static inline bool is_reader(const struct libpmc_slot *slot, pmc_id_t id)
 {
@@ -99,6 +103,47 @@ int pmc_read_full(pmc_id_t id, struct pmc_reading *reading)
 	reading->status = op.out_status;
 	reading->state = op.out_state;
 	return 0;
+}
+
+#define SAME_FIELD(field) \
+	(offsetof(struct pmc_reading, field) == offsetof(struct pmc_group_count, field))
+
+_Static_assert(sizeof(struct pmc_reading) == sizeof(struct pmc_group_count) &&
+		       SAME_FIELD(running) && SAME_FIELD(status) && SAME_FIELD(state) &&
+		       SAME_FIELD(values),
+	       "the driver fills the caller's readings");
+
+static int read_batch(const pmc_id_t *leaders, int n, struct pmc_reading *readings)
+{
+	uint32_t ids[BATCH_MAX];
+	struct pmc_op_readgroups op = {
+		.size = sizeof(op),
+		.ids = (uintptr_t)ids,
+		.counts = (uintptr_t)readings,
+		.ngroups = n,
+		.count_size = sizeof(*readings),
+	};
+	int err;
+
+	for (int i = 0; i < n; i++) {
+		const struct libpmc_slot *leader = libpmc_leader(leaders[i]);
+
+		if (!leader)
+			return -1;
+		ids[i] = leader->kernel_id;
+	}
+	err = libpmc_ioctl(PMC_OP_READGROUPS, &op);
+	return err ? libpmc_op_failed(err, "read", libpmc_slot_at(leaders[op.out_index % n])) : 0;
+}
+
+int pmc_read_groups(const pmc_id_t *leaders, int n, struct pmc_reading *readings)
+{
+	if (n < 0)
+		return libpmc_fail(EINVAL, "cannot read %d groups", n);
+	for (; n > BATCH_MAX; n -= BATCH_MAX, leaders += BATCH_MAX, readings += BATCH_MAX)
+		if (read_batch(leaders, BATCH_MAX, readings))
+			return -1;
+	return n ? read_batch(leaders, n, readings) : 0;
 }
 
 int pmc_read_tasks(pmc_id_t id, uint32_t flags, struct pmc_task_count **tasks, int *n)

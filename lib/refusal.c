@@ -41,6 +41,8 @@ static const char *cause(int error)
 		       "use fewer PMCs or smaller rings, or raise `ulimit -l`";
 	case EACCES:
 		return "RDPMC is turned off; write 1 to /sys/bus/event_source/devices/cpu/rdpmc";
+	case ENOTTY:
+		return "the loaded module is older than libpmc; run `rmmod pmc; modprobe pmc`";
 	default:
 		return strerror(error);
 	}

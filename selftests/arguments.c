@@ -47,6 +47,7 @@ static const struct op ops[] = {
 	OP(GETROW, getrow, FIELD(getrow, id), 0),
 	OP(RETIRE, simple, FIELD(simple, id), 0),
 	OP(BIND, bind, 0, FIELD(bind, reserved)),
+	OP(READGROUPS, readgroups, 0, FIELD(readgroups, reserved)),
 };
 
 #define for_each_op() for (const struct op *op = ops; op < ops + ARRAY_SIZE(ops); op++)
@@ -60,6 +61,7 @@ static struct {
 		struct pmc_op_pmcallocate allocate;
 		struct pmc_op_pmcrw rw;
 		struct pmc_op_read read;
+		struct pmc_op_readgroups groups;
 		struct pmc_op_readtasks tasks;
 		struct pmc_op_getdyneventinfo list;
 	} arg;
@@ -87,6 +89,12 @@ static void fill_in_fields(enum pmc_ops op)
 	case PMC_OP_READ:
 		valid.arg.read.nvalues = 1;
 		valid.arg.read.values = (uintptr_t)valid.reply;
+		break;
+	case PMC_OP_READGROUPS:
+		valid.arg.groups.ngroups = 1;
+		valid.arg.groups.count_size = sizeof(struct pmc_group_count);
+		valid.arg.groups.ids = (uintptr_t)&valid.group.id;
+		valid.arg.groups.counts = (uintptr_t)valid.reply;
 		break;
 	case PMC_OP_READTASKS:
 		valid.arg.tasks.ntasks = 1;

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The life of a group, what the driver says about it, and several owners at once. */
+#include <stdatomic.h>
+
 #include "support/test.h"
 
 TEST(counts_only_while_started)
@@ -106,6 +108,39 @@ TEST(start_stop_and_read_reach_another_cpu)
 	}
 	child_kill(child);
 	EXPECT_EQ(count, group_count(&group, 0));
+}
+
+static void *work_on_cpu_1_and_stay(void *stage)
+{
+	pin_to_cpu(1);
+	work(3);
+	*(atomic_int *)stage = 1;
+	/* A PAUSE is so slow in the lab that this retires next to nothing. */
+	while (*(atomic_int *)stage == 1)
+		__builtin_ia32_pause();
+	return NULL;
+}
+
+/* Neither thread leaves its CPU, so most of their work has not been folded. */
+TEST(a_plain_read_adds_up_the_running_threads)
+{
+	struct raw_group group = ALLOCATE(OPEN_PMU(), 0, branches(), instructions());
+	atomic_int stage = 0;
+	pthread_t thread;
+	uint64_t count;
+
+	NEED_LAB();
+	NEED_TWO_CPUS();
+	pin_to_cpu(0);
+	group_start(&group);
+	ASSERT_EQ(0, pthread_create(&thread, NULL, work_on_cpu_1_and_stay, &stage));
+	ASSERT_TRUE(EVENTUALLY(stage));
+	work(2);
+	count = group_count(&group, 1);
+	stage = 2;
+	thread_join(thread);
+	EXPECT_WORK(5, count);
+	EXPECT_BETWEEN(count, most_work(5), group_count(&group, 1));
 }
 
 TEST(release_frees_every_member)

@@ -93,6 +93,28 @@ TEST(counts_can_be_written)
 	EXPECT_EQ(13, count(id));
 }
 
+/* More than the library gives the driver in one call. */
+TEST(many_groups_are_read_together)
+{
+	static struct pmc_reading readings[1500];
+	pmc_id_t ids[3], leaders[ARRAY_SIZE(readings)];
+
+	NEED_PMU();
+	for (int i = 0; i < 3; i++) {
+		SUCCEED(allocate("instructions:u", 0, &ids[i]));
+		SUCCEED(pmc_write(ids[i], 10 + i));
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(leaders); i++)
+		leaders[i] = ids[i % 3];
+	SUCCEED(pmc_read_groups(leaders, ARRAY_SIZE(leaders), readings));
+	for (size_t i = 0; i < ARRAY_SIZE(readings); i++)
+		ASSERT_EQ(10 + i % 3, readings[i].values[0]);
+
+	SUCCEED(pmc_release(ids[1]));
+	EXPECT_EQ(-1, pmc_read_groups(leaders, 2, readings));
+	EXPECT_CONTAINS("is not a PMC of this process", pmc_error());
+}
+
 TEST(another_process_is_counted_task_by_task)
 {
 	pid_t child = child_create_workload("threads", NULL);

@@ -217,6 +217,28 @@ TEST(read_checks_its_fields)
 	EXPECT_EQ(7, values[1]);
 }
 
+TEST(readgroups_checks_its_fields)
+{
+	struct raw_group group = ALLOCATE(OPEN_PMU(), 0, instructions(), branches());
+	uint32_t ids[] = { group.id, group.id };
+	struct pmc_group_count counts[2];
+	struct pmc_op_readgroups arg;
+
+#define READGROUPS_WITH(change)                                  \
+	(arg = describe_reading(ids, 2, counts), (void)(change), \
+	 call(group.fd, PMC_OP_READGROUPS, &arg))
+
+	EXPECT_EQ(0, READGROUPS_WITH(arg.ngroups = 0));
+	EXPECT_EQ(EOPNOTSUPP, READGROUPS_WITH(arg.flags = UNKNOWN_FLAG));
+	EXPECT_EQ(EINVAL, READGROUPS_WITH(arg.ngroups = PMC_FILE_GROUPS_MAX + 1));
+	EXPECT_EQ(EINVAL, READGROUPS_WITH(arg.count_size--));
+	EXPECT_EQ(EFAULT, READGROUPS_WITH(arg.ids = 0));
+	EXPECT_EQ(EFAULT, READGROUPS_WITH(arg.counts = 0));
+	EXPECT_EQ(EINVAL, READGROUPS_WITH(ids[1] = group.events[1].out_id));
+	EXPECT_EQ(ENOENT, READGROUPS_WITH(ids[1] = PMC_ID_INVALID));
+	EXPECT_EQ(1, arg.out_index);
+}
+
 TEST(readtasks_checks_its_fields)
 {
 	struct raw_group group = ALLOCATE(OPEN_PMU(), PMC_F_PER_THREAD, instructions());

@@ -29,6 +29,34 @@ TEST(counts_its_own_cpu_while_started)
 	EXPECT_LT(0, group_read(&cpus[1]).enabled);
 }
 
+TEST(cpus_are_read_together)
+{
+	int fd = OPEN_PMU();
+	struct pmc_group_count counts[3] = { [2].values[1] = 7 };
+	struct pmc_op_readgroups op;
+	struct raw_group soft;
+	uint32_t ids[3];
+
+	NEED_ROOT();
+	NEED_TWO_CPUS();
+	for (int cpu = 0; cpu < 2; cpu++)
+		ids[cpu] = COUNT_CPU(fd, cpu, branches(), instructions()).id;
+	soft = ALLOCATE(fd, 0, tsc_event());
+	ids[2] = soft.id;
+	op = describe_reading(ids, 3, counts);
+	work_on(1, 3);
+	work_on(0, 1);
+	MUST(call(fd, PMC_OP_READGROUPS, &op));
+
+	EXPECT_CPU_WORK(1, counts[0].values[1]);
+	EXPECT_CPU_WORK(3, counts[1].values[1]);
+	EXPECT_LT(0, counts[1].enabled);
+	EXPECT_EQ(counts[1].enabled, counts[1].running);
+	EXPECT_EQ(PMC_STATE_RUNNING, counts[1].state);
+	EXPECT_EQ(PMC_STATE_ALLOCATED, counts[2].state);
+	EXPECT_EQ(7, counts[2].values[1]);
+}
+
 /* Only the truth leaf knows the kernel's instructions, so it brackets the count. */
 TEST(counts_the_kernel_and_the_idle_task)
 {

@@ -24,6 +24,7 @@ void group_close(struct group *group);
  *
  *   group_start(group), group_stop(group)
  *   group_read(group, values, n)            in any scope
+ *   groups_read(groups, count, firsts)      several groups of MAX_EVENTS, as cheaply as it can
  *   group_read_self(group, values, n)       by RDPMC; libpmc's function
  *   group_read_inline(group, values, n)     by RDPMC; libpmc's inline reader
  *   group_read_fenced(group, values, n)     the same between LFENCEs

@@ -3,7 +3,7 @@
 #include "group.h"
 
 static struct group groups[MAX_CPUS];
-static uint64_t values[MAX_EVENTS + 1];
+static uint64_t values[MAX_EVENTS + 1], instructions[MAX_CPUS];
 
 static void start_and_stop_all(void)
 {
@@ -13,10 +13,29 @@ static void start_and_stop_all(void)
 		group_stop(&groups[i]);
 }
 
-static void read_all(void)
+static void read_together(void)
+{
+	groups_read(groups, ncpus, instructions);
+}
+
+static void read_singly(void)
 {
 	for (int i = 0; i < ncpus; i++)
 		group_read(&groups[i], values, MAX_EVENTS);
+}
+
+/* Each CPU's count must lie between two single reads, with a known loop before it. */
+static void prove_reading_together(void)
+{
+	for (int i = 0; i < ncpus; i++) {
+		uint64_t before = instructions_of(&groups[i]);
+
+		spin_everywhere();
+		read_together();
+		expect(instructions[i] >= before + PROOF_INSTRUCTIONS &&
+			       instructions[i] <= instructions_of(&groups[i]),
+		       "reading the CPUs together gives another count");
+	}
 }
 
 static void count_cpus(int batch)
@@ -31,9 +50,13 @@ static void count_cpus(int batch)
 		prove_start_and_stop(&groups[i], spin_everywhere, 1);
 	report(cost, "system-start+stop-%d-cpu/4", ncpus);
 
-	cost = measure_call(read_all, CALLS(2 * batch));
+	cost = measure_call(ncpus > 1 ? read_together : read_singly, CALLS(2 * batch));
 	prove_counts(&groups[ncpus - 1], spin_everywhere, 1);
 	report(cost, "system-read-%d-cpu/4", ncpus);
+	if (ncpus == 1)
+		return;
+	prove_reading_together();
+	report(measure_call(read_singly, CALLS(2 * batch)), "system-read-%d-cpu-singly/4", ncpus);
 }
 
 static void count_one_cpu(void)

@@ -20,12 +20,9 @@ static size_t mapping_size(const struct log_writer *writer)
 	return getpagesize() + 2 * (size_t)writer->config.ring_size;
 }
 
-static void inspect(struct perf_event_header *record)
+static __attribute__((noinline)) void inspect_sideband(struct perf_event_header *record)
 {
 	switch (record->type) {
-	case PERF_RECORD_SAMPLE:
-		logging->totals.samples += *(const uint64_t *)(record + 1) != PMC_LOG_ID;
-		break;
 	case PERF_RECORD_LOST:
 		logging->totals.lost += ((const struct log_lost *)record)->lost;
 		break;
@@ -41,6 +38,22 @@ static void inspect(struct perf_event_header *record)
 	}
 }
 
+static void inspect(char *at, const char *end)
+{
+	uint64_t samples = 0;
+
+	for (struct perf_event_header *record; at < end; at += record->size) {
+		record = (struct perf_event_header *)at;
+		if (__builtin_expect(record->type == PERF_RECORD_SAMPLE &&
+					     *(const uint64_t *)(record + 1) != PMC_LOG_ID,
+				     1))
+			samples++;
+		else
+			inspect_sideband(record);
+	}
+	logging->totals.samples += samples;
+}
+
 /* Returns whether it had anything. */
 static bool drain_ring(struct log_writer *writer, struct pmc_ring_header *ring)
 {
@@ -50,8 +63,7 @@ static bool drain_ring(struct log_writer *writer, struct pmc_ring_header *ring)
 	if (!size)
 		return false;
 	libpmc_output_prepare(&writer->output, writer->config.out_regs);
-	for (char *at = start; at < start + size; at += ((struct perf_event_header *)at)->size)
-		inspect((struct perf_event_header *)at);
+	inspect(start, start + size);
 	libpmc_output_records(&writer->output, start, size);
 	__atomic_store_n(&ring->tail, head, __ATOMIC_RELEASE);
 	return true;

@@ -13,7 +13,7 @@
 #include "dice.h"
 #include "storm.h"
 
-#define NR_OPS (PMC_OP_BIND + 1)
+#define NR_OPS (PMC_OP_READGROUPS + 1)
 
 /**
  * struct board - memory that all the processes share

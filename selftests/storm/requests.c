@@ -17,6 +17,7 @@ union argument {
 	struct pmc_op_pmcrw rw;
 	struct pmc_op_pmcsetcount setcount;
 	struct pmc_op_read read;
+	struct pmc_op_readgroups readgroups;
 	struct pmc_op_readtasks readtasks;
 	struct pmc_op_getrow getrow;
 	struct pmc_op_getpmcinfo pmcinfo;
@@ -70,6 +71,7 @@ static const struct op ops[] = {
 	OP(GETROW, getrow, 2, true),
 	ARRAY_OP(PMCALLOCATE, pmcallocate, 16, false, events),
 	ARRAY_OP(READ, read, 12, true, values),
+	ARRAY_OP(READGROUPS, readgroups, 6, false, counts),
 	ARRAY_OP(READTASKS, readtasks, 6, true, tasks),
 	ARRAY_OP(GETPMCINFO, getpmcinfo, 2, false, rows),
 	ARRAY_OP(GETDYNEVENTINFO, getdyneventinfo, 1, false, events),
@@ -122,7 +124,18 @@ static void fill_admin(struct pmc_op_pmcadmin *admin)
 		*admin = (struct pmc_op_pmcadmin){ admin->size, PMC_STATE_DELETED, PMC_CPU_ANY, 0 };
 }
 
-static void fill(enum pmc_ops nr, union argument *arg)
+static void fill_readgroups(struct file *file, struct pmc_op_readgroups *op)
+{
+	static _Thread_local uint32_t ids[3];
+
+	for (size_t i = 0; i < LENGTH(ids); i++)
+		ids[i] = ANY_OF(file->ids);
+	op->ids = one_in(32) ? bad_pointer() : (uintptr_t)ids;
+	op->ngroups = 1 + below(LENGTH(ids));
+	op->count_size = sizeof(struct pmc_group_count);
+}
+
+static void fill(struct file *file, enum pmc_ops nr, union argument *arg)
 {
 	switch (nr) {
 	case PMC_OP_PMCALLOCATE:
@@ -142,6 +155,9 @@ static void fill(enum pmc_ops nr, union argument *arg)
 	case PMC_OP_READ:
 		arg->read.flags = some_of(PMC_READ_PLAIN, 2);
 		arg->read.nvalues = PICK(1, 1, 2);
+		break;
+	case PMC_OP_READGROUPS:
+		fill_readgroups(file, &arg->readgroups);
 		break;
 	case PMC_OP_READTASKS:
 		arg->readtasks.flags = some_of(PMC_READTASKS_REAP, 2);
@@ -245,7 +261,7 @@ void random_request(struct file *file)
 
 	if (op->takes_id)
 		arg.simple.id = ANY_OF(file->ids) + one_in(16);
-	fill(op->nr, &arg);
+	fill(file, op->nr, &arg);
 	if (one_in(8))
 		damage(arg.words, op->size);
 	if (op->nr == PMC_OP_PMCALLOCATE && one_in(8))

@@ -197,6 +197,16 @@ struct reading group_read(const struct raw_group *group)
 	return reading;
 }
 
+struct pmc_op_readgroups describe_reading(const uint32_t *ids, int n,
+					  struct pmc_group_count *counts)
+{
+	return (struct pmc_op_readgroups){ .size = sizeof(struct pmc_op_readgroups),
+					   .ids = (uintptr_t)ids,
+					   .counts = (uintptr_t)counts,
+					   .ngroups = n,
+					   .count_size = sizeof(*counts) };
+}
+
 int try_count(const struct raw_group *group, int i, uint64_t *count)
 {
 	struct pmc_op_pmcrw arg = { .size = sizeof(arg),

@@ -74,6 +74,10 @@ struct reading {
 
 struct reading group_read(const struct raw_group *group);
 
+/* A request to read @n groups, for call(). */
+struct pmc_op_readgroups describe_reading(const uint32_t *ids, int n,
+					  struct pmc_group_count *counts);
+
 /* The count of the group's PMC @i, by PMCRW. */
 int try_count(const struct raw_group *group, int i, uint64_t *count);
 uint64_t group_count(const struct raw_group *group, int i);

@@ -39,6 +39,17 @@ static inline ALWAYS_INLINE void group_read(const struct group *group, uint64_t 
 		values[0] = values[1];
 }
 
+/* perf_event has no call for several CPUs. */
+static inline ALWAYS_INLINE void groups_read(const struct group *groups, int n, uint64_t *firsts)
+{
+	uint64_t values[MAX_EVENTS + 1];
+
+	for (int i = 0; i < n; i++) {
+		group_read(&groups[i], values, MAX_EVENTS);
+		firsts[i] = values[0];
+	}
+}
+
 /* The loop of <linux/perf_event.h>, without the times that only multiplexing needs. */
 static inline ALWAYS_INLINE uint64_t read_page(const volatile struct perf_event_mmap_page *page)
 {

@@ -34,6 +34,19 @@ static inline ALWAYS_INLINE void group_read(const struct group *group, uint64_t 
 			  pmc_read_many(group->ids[0], values, n));
 }
 
+/* Reads all of each group, and leaves its first value in @firsts. */
+static inline ALWAYS_INLINE void groups_read(const struct group *groups, int n, uint64_t *firsts)
+{
+	static struct pmc_reading readings[MAX_CPUS];
+	static pmc_id_t leaders[MAX_CPUS];
+
+	for (int i = 0; i < n; i++)
+		leaders[i] = groups[i].ids[0];
+	must_pmc(pmc_read_groups(leaders, n, readings));
+	for (int i = 0; i < n; i++)
+		firsts[i] = readings[i].values[0];
+}
+
 static inline ALWAYS_INLINE void group_read_self(const struct group *group, uint64_t *values, int n)
 {
 	group_read(group, values, n);

@@ -73,6 +73,7 @@ enum pmc_ops {
 	PMC_OP_GETROW = 35,
 	PMC_OP_RETIRE = 36,
 	PMC_OP_BIND = 37,
+	PMC_OP_READGROUPS = 38,
 };
 
 /* The request number of an op: ioctl(fd, PMC_IOC(PMC_OP_PMCSTART), &arg). */
@@ -423,6 +424,46 @@ struct pmc_op_read {
 	__aligned_u64 out_running;
 	__u32 out_status;
 	__u32 out_state;
+};
+
+/**
+ * struct pmc_group_count - what one group counted
+ * @enabled: as &pmc_op_read.out_enabled
+ * @running: as &pmc_op_read.out_running
+ * @status: PMC_STATUS_*
+ * @state: &enum pmc_state
+ * @values: one for each PMC of the group, never scaled; the rest is not written
+ */
+struct pmc_group_count {
+	__aligned_u64 enabled;
+	__aligned_u64 running;
+	__u32 status;
+	__u32 state;
+	__aligned_u64 values[PMC_GROUP_MAX];
+};
+
+/**
+ * struct pmc_op_readgroups - PMC_OP_READGROUPS: read many groups at one moment
+ * @size: sizeof(struct pmc_op_readgroups)
+ * @flags: none so far
+ * @ids: pointer to @ngroups of __u32, each a leader
+ * @counts: pointer to @ngroups of &struct pmc_group_count
+ * @ngroups: at most PMC_FILE_GROUPS_MAX
+ * @count_size: sizeof(struct pmc_group_count)
+ * @out_index: @ngroups, or on failure the group that caused it
+ * @reserved: zero
+ *
+ * Like a READ of each, but the CPUs are interrupted once, and all together.
+ */
+struct pmc_op_readgroups {
+	__u32 size;
+	__u32 flags;
+	__aligned_u64 ids;
+	__aligned_u64 counts;
+	__u32 ngroups;
+	__u32 count_size;
+	__u32 out_index;
+	__u32 reserved;
 };
 
 /* In pmc_task_count.flags: the task is gone and its counts are final. */

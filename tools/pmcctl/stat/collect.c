@@ -40,9 +40,8 @@ static struct count count_in(const struct pmc_reading *reading, int member)
 	return (struct count){ reading->values[member], reading->enabled, reading->running };
 }
 
-static void read_group(const struct group *group, struct pmc_reading *reading)
+static void check_status(const struct group *group, const struct pmc_reading *reading)
 {
-	must(pmc_read_full(group->ids[0], reading));
 	if (reading->status & PMC_STATUS_SPOILED)
 		die("the counts are spoiled: they were evicted, another program wrote the "
 		    "registers, or a task could not be followed; measure again");
@@ -52,16 +51,30 @@ static void read_group(const struct group *group, struct pmc_reading *reading)
 		group->events[i]->partial = true;
 }
 
-static void collect_group(struct group *group, struct results *results)
+/* All at one moment. The caller frees them. */
+static struct pmc_reading *read_groups(const struct counters *counters)
+{
+	struct pmc_reading *readings = must_have(calloc(counters->ngroups, sizeof(*readings)));
+	pmc_id_t *leaders = must_have(calloc(counters->ngroups, sizeof(*leaders)));
+
+	for (int i = 0; i < counters->ngroups; i++)
+		leaders[i] = counters->groups[i].ids[0];
+	must(pmc_read_groups(leaders, counters->ngroups, readings));
+	for (int i = 0; i < counters->ngroups; i++)
+		check_status(&counters->groups[i], &readings[i]);
+	free(leaders);
+	return readings;
+}
+
+static void collect_group(struct group *group, const struct pmc_reading *now,
+			  struct results *results)
 {
 	struct row *row = results_row(results, group->cpu ? group->cpu->label : "");
-	struct pmc_reading now;
 
-	read_group(group, &now);
 	for (int i = 0; i < group->n; i++)
 		cell_add(cell_of(results, row, group->events[i]),
-			 since(count_in(&now, i), count_in(&group->last, i)));
-	group->last = now;
+			 since(count_in(now, i), count_in(&group->last, i)));
+	group->last = *now;
 }
 
 static int compare_ids(const void *a, const void *b)
@@ -134,10 +147,8 @@ static void collect_tasks(struct counters *counters, const struct group *group,
 {
 	uint64_t bit = 1ULL << (group - counters->groups);
 	struct pmc_task_count *records;
-	struct pmc_reading reading;
 	int n;
 
-	read_group(group, &reading);
 	must(pmc_read_tasks(group->ids[0], PMC_READTASKS_REAP, &records, &n));
 	for (const struct pmc_task_count *record = records; record < records + n; record++) {
 		struct task *task = find_task(counters, results, record->tid, bit);
@@ -153,16 +164,20 @@ static void collect_tasks(struct counters *counters, const struct group *group,
 
 void counters_collect(struct counters *counters, struct results *results)
 {
+	struct pmc_reading *readings = read_groups(counters);
+
 	for_each_group(group, counters) {
 		if (counters->flags & TALLIED)
 			collect_tasks(counters, group, results, true);
 		else
-			collect_group(group, results);
+			collect_group(group, &readings[group - counters->groups], results);
 	}
+	free(readings);
 }
 
 void counters_reap(struct counters *counters, struct results *results)
 {
+	free(read_groups(counters));
 	for_each_group(group, counters)
 		collect_tasks(counters, group, results, false);
 }
