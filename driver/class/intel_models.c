@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Counter constraints, extra registers and errata of Intel's cores. The numbers
- * agree with Linux's perf driver and with Intel's event lists.
+ * Counter constraints, extra registers and errata of Intel's cores. Where Linux's
+ * perf driver and Intel's event lists differ on the rows of an event that needs
+ * no PEBS, the narrower holds; but Nehalem's offcore event may use any, as in Linux.
  */
 #include "intel.h"
 
@@ -59,7 +60,8 @@ static const struct pmc_intel_rule icelake_rules[] = {
 
 static const struct pmc_intel_rule goldencove_rules[] = {
 	EVENT(0x2e, ANY_ROW),	EVENT(0x3c, ANY_ROW),	EVENTS(0x01, 0x8f, 0xf),
-	UMASK(0xa3, 0x01, 0xf), UMASK(0xa3, 0x02, 0xf), UMASK(0xa3, 0x08, 0xf),
+	UMASK(0xa3, 0x01, 0xf), UMASK(0xa3, 0x02, 0xf), UMASK(0xa3, 0x05, 0xf),
+	UMASK(0xa3, 0x06, 0xf), UMASK(0xa3, 0x08, 0xf), UMASK(0xa3, 0x0c, 0xf),
 	UMASK(0xa4, 0x04, 0x1), UMASK(0xa4, 0x08, 0x1), UMASK(0xcd, 0x02, 0x1),
 	EVENT(0xce, 0x1),	EVENTS(0xd0, 0xdf, 0xf), {}
 };
