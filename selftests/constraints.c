@@ -98,6 +98,9 @@ TEST(fixed_counters_make_room)
 	int fd = OPEN_PMU();
 	struct raw_group fixed, general = group_describe_distinct(fd, 0, general_rows());
 
+	/* Linux counts on all three, whatever CPUID says. */
+	if (lab_has_option("unreported="))
+		ASSERT_EQ(3, fixed_rows());
 	NEED(fixed_rows() >= 2, "fixed counters");
 	fixed = COUNT_SELF(fd, instructions(), cycles());
 	started(general);

@@ -57,9 +57,9 @@ static u32 fixed_counters(union cpuid10_edx edx, u32 bitmap)
 
 	if (pmc_pmu.perfmon < 2)
 		return 0;
-	/* Some Core 2 report none, and have three. A hypervisor means what it says. */
-	if (pmc_pmu.perfmon == 2 && !n && !boot_cpu_has(X86_FEATURE_HYPERVISOR))
-		n = 3;
+	/* Some early CPUs report too few of their three. A hypervisor means what it says. */
+	if (pmc_pmu.perfmon < 5 && !boot_cpu_has(X86_FEATURE_HYPERVISOR))
+		n = max(n, 3U);
 	return low_bits(n) | (pmc_pmu.perfmon >= 5 ? bitmap : 0);
 }
 

@@ -166,7 +166,7 @@ static struct cpuid perfmon_leaf(void)
 		return id;
 	id.eax = model->version | core->gp << 8 | model->width << 16 | ARCHITECTURAL_EVENTS << 24;
 	if (has_global_control())
-		id.edx = contiguous_fixed | model->width << 5;
+		id.edx = (contiguous_fixed - model->unreported_fixed) | model->width << 5;
 	if (model->version >= 5) {
 		id.ecx = core->fixed;
 		id.edx |= has_any_thread() ? 0 : CPUID_A_EDX_NO_ANY_THREAD;

@@ -55,6 +55,7 @@ struct model {
 	bool full_width_writes;
 	bool shared_offcore;	  /* the threads of a core have one pair of offcore registers */
 	bool gp_reference_cycles; /* event 0x3c, umask 1, is the same as fixed counter 2 */
+	int unreported_fixed;	  /* so many fixed counters are missing from CPUID */
 	unsigned int errata;
 	int nmi_delay; /* instructions from an overflow to its NMI */
 	struct core core, small_core;
