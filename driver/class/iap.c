@@ -18,6 +18,7 @@
 #define SELECT_IN_TX	     BIT_ULL(32)
 #define SELECT_EQUAL	     BIT_ULL(36)
 #define SELECT_UMASK2	     GENMASK_ULL(47, 40)
+#define EXTRA_PROBE	     0x1 /* valid in every extra register */
 
 /* The legacy registers of higher counters have other uses. */
 #define LEGACY_GENERAL_MAX 8
@@ -63,14 +64,31 @@ static u32 fixed_counters(union cpuid10_edx edx, u32 bitmap)
 	return low_bits(n) | (pmc_pmu.perfmon >= 5 ? bitmap : 0);
 }
 
+/* A hypervisor may pass the model through, and fault on these registers or ignore them. */
+static bool extra_works(u32 msr)
+{
+	unsigned long flags;
+	bool works;
+	u64 value;
+
+	/* A register that holds zero is not in use, and perf must not start on it meanwhile. */
+	local_irq_save(flags);
+	works = !rdmsrq_safe(msr, &value);
+	if (works && !value && boot_cpu_has(X86_FEATURE_HYPERVISOR)) {
+		works = !wrmsrq_safe(msr, EXTRA_PROBE) && !rdmsrq_safe(msr, &value) &&
+			value == EXTRA_PROBE;
+		wrmsrq_safe(msr, 0);
+	}
+	local_irq_restore(flags);
+	return works;
+}
+
 static void find_extras(struct pmc_core *core)
 {
 	const struct pmc_intel_extra *extras = core->model->extras;
-	u64 value;
 
-	/* Some hypervisors pass the model through, but not these registers. */
 	for (const struct pmc_intel_extra *e = extras; e->code; e++)
-		if (!rdmsrq_safe(pmc_extra_msrs[e->reg], &value))
+		if (extra_works(pmc_extra_msrs[e->reg]))
 			core->extras |= BIT(e->reg);
 	if (extras[0].code && extras[1].code)
 		core->second_offcore = extras[0].code ^ extras[1].code;
