@@ -233,6 +233,9 @@ static enum pmc_reason translate(struct pmc *pmc, const struct pmc_config *confi
 
 	if (config->select & ~core->select_bits)
 		return PMC_REASON_SELECT;
+	/* The filter for transactions does not work on the sibling's events. */
+	if (config->select & SELECT_IN_TX && config->select & PMC_SELECT_ANYTHREAD)
+		return PMC_REASON_SELECT;
 	need->select = pmc_choose_rings(pmc, config->select, open_rings);
 	need->extra = config->extra;
 	need->rows = general_rows(core->model, need->select) | pmc_iaf_rows(need->select);
