@@ -93,9 +93,10 @@ static bool __init registers_work(void)
 	/* perf_event has made the same test if it holds them. */
 	if (!reserve_evntsel_nmi(row->select_msr))
 		return true;
-	preempt_disable();
+	/* Where the reservation does not hold it, it could still start an event by an IPI. */
+	local_irq_disable();
 	works = row_works(row);
-	preempt_enable();
+	local_irq_enable();
 	release_evntsel_nmi(row->select_msr);
 	return works;
 }
