@@ -8,6 +8,9 @@
 #define FIXED_ENABLE_BITS  0x3ULL
 #define FIXED_CONTROL_BITS 0xfULL
 
+/* The next bit of the global control is that of the top-down metrics. */
+#define GLOBAL_COUNTER_BITS GENMASK_ULL(47, 0)
+
 static void write_select(struct pmc_cpu *cpu, unsigned int row, u64 select)
 {
 	pmc_regs_write(pmc_pmu.rows[row].select_msr, &cpu->shadow.select[row], select);
@@ -60,7 +63,7 @@ u32 pmc_regs_take(struct pmc_cpu *cpu)
 		cpu->found.extra[i] = pmc_rdmsr(pmc_extra_msrs[i]);
 	cpu->shadow = cpu->found;
 
-	/* Fixed counters that we do not know are somebody else's too. */
+	/* Counters that we do not know are somebody else's too. */
 	cpu->foreign.fixed_ctrl = cpu->found.fixed_ctrl;
 	pmc_for_each_bit(row, rows) {
 		if (is_enabled(&cpu->found, row)) {
@@ -71,7 +74,8 @@ u32 pmc_regs_take(struct pmc_cpu *cpu)
 		if (row >= PMC_GENERAL_MAX)
 			cpu->foreign.fixed_ctrl &= ~(FIXED_CONTROL_BITS << fixed_shift(row));
 	}
-	cpu->foreign.global_ctrl = cpu->found.global_ctrl & pmc_global_bits(foreign);
+	cpu->foreign.global_ctrl = cpu->found.global_ctrl & GLOBAL_COUNTER_BITS &
+				   ~pmc_global_bits(rows & ~foreign);
 
 	cpu->driven = rows & ~foreign & ~pmc_pmu.faulty_rows;
 	cpu->dirty = cpu->driven;
