@@ -175,6 +175,21 @@ u32 pmc_regs_set_events(struct pmc_cpu *cpu, const struct pmc_plan *plan, u32 he
 	return touched;
 }
 
+/* Returns true if an extra register differs from what we wrote there. */
+static bool read_extras(const struct pmc_cpu *cpu, struct pmc_regs *regs)
+{
+	bool changed = false;
+
+	/* There is no telling the sibling's writes from a stranger's. */
+	if (pmc_pmu.quirks & PMC_QUIRK_SHARED_OFFCORE && pmc_has_smt())
+		return false;
+	pmc_for_each_bit(i, cpu->extras_written) {
+		regs->extra[i] = pmc_rdmsr(pmc_extra_msrs[i]);
+		changed |= regs->extra[i] != cpu->shadow.extra[i];
+	}
+	return changed;
+}
+
 /*
  * Returns false if someone else has changed what our rows count, or stopped
  * them. Either way the shadow is true again, and the next plan is written out.
@@ -188,7 +203,9 @@ bool pmc_regs_audit(struct pmc_cpu *cpu)
 	if (!cpu->driven)
 		return true;
 	read_controls(&now, cpu->driven);
-	changed = changed_rows(&cpu->shadow, &now, cpu->driven);
+	/* Any row may depend on an extra register. */
+	changed = read_extras(cpu, &now) ? cpu->driven :
+					   changed_rows(&cpu->shadow, &now, cpu->driven);
 	if (!changed && now.global_ctrl == cpu->shadow.global_ctrl)
 		return true;
 

@@ -7,6 +7,8 @@
 #define MASK_B 0x0102
 #define MASK_C 0x0804
 
+#define MSR_OFFCORE0 0x1a6
+
 /* The code of each register's event on CPU 0. */
 static uint64_t code(int reg)
 {
@@ -116,6 +118,23 @@ TEST_F(offcore, siblings_share_the_registers)
 	EXPECT_SYNTHETIC(code(0), MASK_A, 10, group_count(&cpus[0], 0));
 	EXPECT_SYNTHETIC(code(1), MASK_B, 10, group_count(&cpus[1], 0));
 	EXPECT_EQ(ENOSPC, refusal(on_cpu(1, DESCRIBE(self->fd, 0, offcore(0, MASK_C)))));
+}
+
+TEST_F(offcore, another_writer_of_the_mask_is_noticed)
+{
+	struct raw_group group;
+
+	NEED(!lab_cpu_is("westmere"), "registers for each thread");
+	pin_to_cpu(0);
+	group = COUNT_SELF(self->fd, offcore(0, MASK_A));
+	write_msr(0, MSR_OFFCORE0, MASK_B);
+	group_stop(&group);
+	EXPECT_EQ(PMC_STATUS_SPOILED, group_read(&group).status);
+
+	/* The register is written anew, though we last put this very mask there. */
+	group_release(&group);
+	EXPECT_SYNTHETIC(code(0), MASK_A, 1,
+			 count_work(0, DESCRIBE(self->fd, 0, offcore(0, MASK_A))).values[0]);
 }
 
 TEST_F(offcore, reserved_bits_and_other_events_are_refused)
