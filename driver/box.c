@@ -31,7 +31,8 @@
  * @written: the selects that we have put in the registers
  * @last: each counter, when it was last read
  * @clock: that time
- * @found_global: the global control before we wrote it
+ * @global: the global control, as last written or read
+ * @found_global: what somebody else last put there
  * @asleep: none of its CPUs is online, so its registers may be lost
  * @work: catches wraps, and ends turns
  */
@@ -47,6 +48,7 @@ struct pmc_box {
 	u64 written[BOX_ROWS];
 	u64 last[BOX_ROWS];
 	u64 clock;
+	u64 global;
 	u64 found_global;
 	bool asleep;
 	struct delayed_work work;
@@ -113,9 +115,16 @@ static u32 read_rows(struct pmc_box *box, u64 *delta)
 			box->wanted[row] = 0;
 		}
 	}
-	if (ours && unit->global_ctrl_msr &&
-	    pmc_global_bits(ours) & ~pmc_rdmsr(unit->global_ctrl_msr))
-		lost = ours;
+	if (ours && unit->global_ctrl_msr) {
+		u64 global = pmc_rdmsr(unit->global_ctrl_msr);
+
+		/* The kernel's driver stops every row to start one, and then sets all the bits. */
+		if (global != box->global) {
+			box->global = global;
+			box->found_global = global;
+			lost = ours;
+		}
+	}
 	return lost;
 }
 
@@ -161,6 +170,23 @@ static void fold(struct pmc_box *box)
 	box->clock = now;
 }
 
+static void program_global(struct pmc_box *box, u32 before, u32 after)
+{
+	u32 msr = box->unit->global_ctrl_msr;
+	u64 global = pmc_global_bits(after);
+
+	if (!before) {
+		box->global = pmc_rdmsr(msr);
+		box->found_global = box->global;
+	}
+	/* Only our own bits, so that the kernel's driver shows; but once here, it needs its own. */
+	if (!after || box->foreign)
+		global |= box->found_global;
+	if (global != box->global)
+		pmc_wrmsr(msr, global);
+	box->global = global;
+}
+
 static void program(struct pmc_box *box, const u64 *selects)
 {
 	const struct pmc_unit *unit = box->unit;
@@ -173,13 +199,8 @@ static void program(struct pmc_box *box, const u64 *selects)
 		pmc_wrmsr(unit->row[row].select_msr, selects[row]);
 		box->last[row] = pmc_rdmsr(unit->row[row].counter_msr);
 	}
-	if (!unit->global_ctrl_msr || before == after)
-		return;
-	if (!before)
-		box->found_global = pmc_rdmsr(unit->global_ctrl_msr);
-	/* If the kernel's driver has come meanwhile, it needs its own bits. */
-	if (after || !box->foreign)
-		pmc_wrmsr(unit->global_ctrl_msr, box->found_global | pmc_global_bits(after));
+	if (unit->global_ctrl_msr && (before || after))
+		program_global(box, before, after);
 }
 
 static void survey(struct pmc_box *box)

@@ -281,6 +281,20 @@ TEST_F(unit, is_spoiled_when_the_kernels_driver_takes_the_row)
 	EXPECT_TRUE(follows(read_perf_event, &perf, SHARERS(0), lab_divisor(EVENT, 0)));
 }
 
+/* Intel's driver stops the whole unit for a moment. AMD's touches only its own row. */
+TEST_F(unit, is_spoiled_only_if_the_kernels_driver_stops_the_row)
+{
+	struct raw_group first = COUNT_CPU(self->fd, 0, on_rows(UNIT_EVENT(OTHER_EVENT), 0x2));
+	struct raw_group second = COUNT_CPU(self->fd, 0, on_rows(UNIT_EVENT(OTHER_EVENT), 0x4));
+	int perf = open_perf_unit(variant);
+
+	EXPECT_EQ(is_amd() ? 0 : PMC_STATUS_SPOILED, group_read(&first).status);
+	group_release(&second);
+	if (is_amd())
+		EXPECT_FOLLOWS(&first, 0, OTHER_EVENT);
+	EXPECT_TRUE(follows(read_perf_event, &perf, SHARERS(0), lab_divisor(EVENT, 0)));
+}
+
 TEST(the_uncore_has_a_clock_and_qualifiers)
 {
 	const uint64_t qualified = EVENT | PMC_SELECT_EDGE | PMC_SELECT_INV | 5 << 24;
