@@ -424,6 +424,7 @@ struct pmc_cpu_sampling {
  * @clean_for: the ctx_id of the one address space whose work the counters hold
  * @cleared: system-wide rows that hold nothing from before they were that
  * @online: plans may be loaded
+ * @perf_may_clear: perf has yet to zero the counters that it once used
  * @type: its type of core; negative until known, or if it is like no other
  * @driven: the rows that we may write; none unless the PMU is taken
  * @running: the rows that are enabled
@@ -462,6 +463,7 @@ struct pmc_cpu {
 	u32 cleared;
 
 	bool online;
+	bool perf_may_clear;
 	int type;
 	u32 driven;
 	u32 running;
@@ -715,6 +717,8 @@ void pmc_cpu_take_all(void);
 void pmc_cpu_give_all(void);
 
 /* claim.c */
+int pmc_claim_init(void);
+void pmc_claim_exit(void);
 int pmc_claim_get(struct pmc_why *why);
 bool pmc_claim_put(void);
 void pmc_claim_trim(void);
