@@ -57,6 +57,8 @@ void pmc_rdpmc_flush_perf(void)
 	atomic_inc(&spare_mm->context.perf_rdpmc_allowed);
 	drop_lazy_mm();
 	kthread_use_mm(spare_mm);
+	/* With sysfs rdpmc=0 it puts that off until the setting changes. */
+	this_cpu_write(pmc_cpus->perf_may_clear, !rdpmc_is_on());
 	kthread_unuse_mm(spare_mm);
 	atomic_dec(&spare_mm->context.perf_rdpmc_allowed);
 

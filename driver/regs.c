@@ -190,18 +190,13 @@ static bool read_extras(const struct pmc_cpu *cpu, struct pmc_regs *regs)
 	return changed;
 }
 
-/*
- * Returns false if someone else has changed what our rows count, or stopped
- * them. Either way the shadow is true again, and the next plan is written out.
- */
-bool pmc_regs_audit(struct pmc_cpu *cpu)
+/* Afterwards the shadow is true again, and if it was not, the next plan is written out. */
+static bool audit_controls(struct pmc_cpu *cpu)
 {
 	struct pmc_regs now = cpu->shadow;
 	u32 changed, ours = 0;
 	bool intact;
 
-	if (!cpu->driven)
-		return true;
 	read_controls(&now, cpu->driven);
 	/* Any row may depend on an extra register. */
 	changed = read_extras(cpu, &now) ? cpu->driven :
@@ -219,5 +214,21 @@ bool pmc_regs_audit(struct pmc_cpu *cpu)
 	cpu->programmed = 0;
 	cpu->dirty = cpu->driven;
 	cpu->clean_for = 0;
+	return intact;
+}
+
+/* Returns false if someone else has changed what our rows count, stopped them or cleared them. */
+bool pmc_regs_audit(struct pmc_cpu *cpu)
+{
+	bool intact;
+
+	if (!cpu->driven)
+		return true;
+	intact = audit_controls(cpu);
+	/* See pmc_rdpmc_flush_perf(). */
+	if (unlikely(cpu->perf_may_clear) && __read_cr4() & X86_CR4_PCE) {
+		cpu->perf_may_clear = false;
+		return false;
+	}
 	return intact;
 }
