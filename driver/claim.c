@@ -6,11 +6,31 @@
  */
 #include "driver.h"
 
+#include <linux/file.h>
+#include <linux/fs.h>
+#include <linux/mount.h>
 #include <linux/perf_event.h>
 #include <asm/nmi.h>
 
 static unsigned int users;
 static bool held;
+
+/* Our own, as the caller's /sys may be anything. Only where KVM can mediate. */
+static struct vfsmount *sysfs __ro_after_init;
+
+int __init pmc_claim_init(void)
+{
+	struct file_system_type *type = PMC_KVM_CAN_MEDIATE ? get_fs_type("sysfs") : NULL;
+
+	if (type)
+		sysfs = kern_mount(type);
+	return PTR_ERR_OR_ZERO(sysfs);
+}
+
+void pmc_claim_exit(void)
+{
+	kern_unmount(sysfs);
+}
 
 static bool reserve(void)
 {
@@ -61,6 +81,33 @@ static int check_lockout(struct pmc_why *why)
 	return err;
 }
 
+static int read_kvm_parameter(void *unused)
+{
+	const char *path = pmc_pmu.vendor == PMC_VENDOR_AMD ?
+				   "module/kvm_amd/parameters/enable_mediated_pmu" :
+				   "module/kvm_intel/parameters/enable_mediated_pmu";
+	struct file *file = file_open_root_mnt(sysfs, path, O_RDONLY, 0);
+	char value = 'N';
+	loff_t pos = 0;
+
+	if (IS_ERR(file))
+		return 0;
+	kernel_read(file, &value, 1, &pos);
+	__fput_sync(file);
+	return value == 'Y';
+}
+
+/* A mediated PMU reserves nothing, and any guest may start to use the registers at any time. */
+static int check_kvm(struct pmc_why *why)
+{
+	if (!sysfs || !pmc_in_worker(read_kvm_parameter, NULL))
+		return 0;
+	pr_info_ratelimited(
+		"KVM has enable_mediated_pmu=1, so its guests cannot be kept off the PMU\n");
+	why->reason = PMC_REASON_NO_LOCKOUT;
+	return -EBUSY;
+}
+
 static int lock_perf_out(struct pmc_why *why)
 {
 	int err;
@@ -93,7 +140,7 @@ int pmc_claim_get(struct pmc_why *why)
 
 	lockdep_assert_held(&pmc_mutex);
 	if (!held) {
-		err = lock_perf_out(why);
+		err = check_kvm(why) ?: lock_perf_out(why);
 		if (err)
 			return err;
 		err = check_lockout(why);

@@ -110,6 +110,9 @@ static inline u32 pmc_amd_node_id(unsigned int cpu)
 #endif
 }
 
+/* KVM can hand the PMU's registers to a guest, without perf events. */
+#define PMC_KVM_CAN_MEDIATE IS_ENABLED(CONFIG_PERF_GUEST_MEDIATED_PMU)
+
 /* Whether cores have siblings, online or not. */
 static inline bool pmc_has_smt(void)
 {
