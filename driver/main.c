@@ -32,9 +32,12 @@ static int __init pmc_init(void)
 	err = pmc_procfs_init();
 	if (err)
 		goto out_worker;
-	err = pmc_reserve_init();
+	err = pmc_claim_init();
 	if (err)
 		goto out_procfs;
+	err = pmc_reserve_init();
+	if (err)
+		goto out_claim;
 	pmc_rdpmc_init();
 	err = pmc_cpu_init();
 	if (err)
@@ -51,6 +54,8 @@ out_cpu:
 out_rdpmc:
 	pmc_rdpmc_exit();
 	pmc_reserve_exit();
+out_claim:
+	pmc_claim_exit();
 out_procfs:
 	pmc_procfs_exit();
 out_worker:
@@ -71,6 +76,7 @@ static void __exit pmc_exit(void)
 	pmc_cpu_exit();
 	pmc_rdpmc_exit();
 	pmc_reserve_exit();
+	pmc_claim_exit();
 	pmc_procfs_exit();
 	pmc_worker_exit();
 	free_percpu(pmc_stats);
