@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Intel's architectural perfmon, versions 1 to 5: its registers and CPUID leaves. */
+/* Intel's architectural perfmon, versions 1 to 6: its registers and CPUID leaves. */
 #include "pmu.h"
 
 enum {
@@ -17,7 +17,11 @@ enum {
 	MSR_GLOBAL_STATUS_SET = 0x391,
 	MSR_GLOBAL_IN_USE = 0x392,
 	MSR_FULL_WIDTH_PMC0 = 0x4c1,
+	MSR_V6_PMC0 = 0x1900,
+	MSR_V6_FIXED0 = 0x1980,
 };
+
+#define V6_STRIDE 4
 
 #define CAPABILITY_FULL_WIDTH BIT(13)
 #define CAPABILITY_METRICS    BIT(15)
@@ -118,10 +122,23 @@ static struct msr control_msr(struct vcpu *v, u32 number)
 	return uncore_msr(v, number);
 }
 
+/* Version 6 gives each counter a block of aliases: its value, and then its select. */
+static u32 resolve_alias(u32 number)
+{
+	u32 general = (number - MSR_V6_PMC0) / V6_STRIDE, place = number % V6_STRIDE;
+	u32 fixed = (number - MSR_V6_FIXED0) / V6_STRIDE;
+
+	if (general < MAX_GP && place <= 1)
+		return (place ? MSR_SELECT0 : MSR_FULL_WIDTH_PMC0) + general;
+	return fixed < MAX_FIXED && !place ? MSR_FIXED0 + fixed : number;
+}
+
 struct msr intel_msr(struct vcpu *v, u32 number)
 {
 	const struct core *core = v->core;
 
+	if (machine.model.version >= 6)
+		number = resolve_alias(number);
 	if (in_range(number, MSR_SELECT0, core->gp))
 		return msr_of(&v->gp[number - MSR_SELECT0].select, machine.model.select_bits,
 			      PLAIN);

@@ -51,6 +51,8 @@ static bool set_model_option(struct model *model, const char *name, u64 value)
 	} else if (!strcmp(name, "unreported") && reshapes && within(model->version, 2, 4) &&
 		   value <= 3) {
 		model->unreported_fixed = (int)value;
+	} else if (!strcmp(name, "perfmon") && !model->amd && model->version >= 4 && value == 6) {
+		model->version = 6;
 	} else if (!strcmp(name, "tfa") && reshapes && model->version >= 4 && value == 1) {
 		model->errata |= TSX_TAKES_PMC3;
 	} else if (!strcmp(name, "errata") && value == 0) {
