@@ -274,12 +274,21 @@ static __always_inline void acknowledge(u32 rows)
 	unmask_nmi();
 }
 
+/* perf can turn a stopped row on again. Intel then masks the NMI; AMD has only its status. */
+static bool has_interrupted(u32 rows)
+{
+	if (apic->read(APIC_LVTPC) & APIC_LVT_MASKED)
+		return true;
+	return pmc_pmu.vendor == PMC_VENDOR_AMD && pmc_pmu.global_ctrl_msr &&
+	       pmc_rdmsr(MSR_AMD64_PERF_CNTR_GLOBAL_STATUS) & rows;
+}
+
 /* Claiming another's NMI would hide a hardware error, so go by evidence where there is any. */
 static noinline bool claim_stray(struct pmc_cpu *cpu)
 {
 	u32 rows = cpu->sampling.ever_armed & cpu->driven;
 
-	if (!(rows && apic->read(APIC_LVTPC) & APIC_LVT_MASKED) &&
+	if (!(rows && has_interrupted(rows)) &&
 	    !time_in_range(jiffies, cpu->sampling.strays_until - STRAY_WINDOW,
 			   cpu->sampling.strays_until))
 		return false;

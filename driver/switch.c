@@ -230,6 +230,13 @@ static __always_inline void enter_rows(struct pmc_cpu *cpu, const struct pmc_pla
 		return leave_rows(cpu);
 	}
 
+	/* perf may have turned the stopped rows on again, and then they hold strangers' work. */
+	if (cpu->clean_for && !cpu->running && pmc_pmu.global_ctrl_msr &&
+	    unlikely(pmc_rdmsr(pmc_pmu.global_ctrl_msr) != cpu->shadow.global_ctrl)) {
+		cpu->dirty = cpu->driven;
+		cpu->clean_for = 0;
+	}
+
 	cpu->counted = plan->rows;
 	cpu->must_stop = plan->must_stop;
 	if (unlikely(plan->private_rows))

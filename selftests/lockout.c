@@ -79,6 +79,39 @@ TEST_F(lockout, perfs_global_control_changes_no_user_count)
 	child_kill(stranger);
 }
 
+TEST_F(lockout, perfs_global_control_shows_rdpmc_no_stranger)
+{
+	pid_t stranger = child_create(work_in_steps);
+	struct raw_group group;
+	uint64_t before, after;
+
+	leave_perf_an_orphan();
+	group = COUNT_SELF(self->fd, on_rows(instructions(), 0x1));
+	group_map_page(&group);
+	before = rdpmc(0);
+	child_step(stranger);
+	after = rdpmc(0);
+	EXPECT_WORK(0, after >= before ? after - before : after);
+	child_kill(stranger);
+}
+
+/* An NMI that nobody claims is a kernel warning, which fails the run. */
+TEST_F(lockout, perfs_global_control_raises_no_unknown_nmi)
+{
+	struct raw_group group;
+	uint64_t strays;
+
+	ring_open(self->fd, 65536);
+	leave_perf_an_orphan();
+	group = started(sampling(PERF_SAMPLE_IP, DESCRIBE(self->fd, PMC_F_THREAD,
+							  every(WORK_UNIT / 2, instructions()))));
+	group_stop(&group);
+	/* Longer than any NMI is taken for a late one. */
+	sleep_ms(150);
+	strays = driver_stats(self->fd).out_stray_nmis;
+	EXPECT_TRUE(EVENTUALLY((work(1), strays < driver_stats(self->fd).out_stray_nmis)));
+}
+
 /* perf zeroes the watchdog's old counter, which counts cycles, when RDPMC is first allowed. */
 static struct reading count_while_rdpmc_is_allowed(int fd)
 {
