@@ -38,7 +38,7 @@ const char *pmc_explain(uint32_t reason)
 		[PMC_REASON_FIRMWARE] =
 			"firmware holds the counters needed; turn its power or performance monitoring off in the machine's setup",
 		[PMC_REASON_NO_LOCKOUT] =
-			"this kernel's perf_event cannot be kept off the PMU, so counts could be wrong; use perf on this machine",
+			"this kernel's perf_event cannot be kept off the PMU, or KVM has enable_mediated_pmu=1, so counts could be wrong; use perf on this machine",
 		[PMC_REASON_UNCORE_DRIVER] =
 			"the kernel's uncore driver is using these counters; stop the perf that counts uncore events",
 		[PMC_REASON_HYPERVISOR] =

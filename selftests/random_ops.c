@@ -14,13 +14,13 @@ static void raise_storm(bool evictions)
 	await_idle_driver();
 }
 
-LONG_TEST(a_count_stays_exact)
+TEST(a_count_stays_exact)
 {
 	NEED_LAB();
 	raise_storm(false);
 }
 
-LONG_TEST(an_evicted_count_says_so)
+TEST(an_evicted_count_says_so)
 {
 	NEED_LAB();
 	raise_storm(true);

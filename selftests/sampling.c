@@ -201,7 +201,7 @@ FIXTURE_TEARDOWN_PARENT(storm)
 	write_setting(MINCOUNT_SETTING, self->mincount);
 }
 
-TEST_F_TIMEOUT(storm, at_the_shortest_period_is_throttled_and_leaves_no_unknown_nmi, 120)
+TEST_F(storm, at_the_shortest_period_is_throttled_and_leaves_no_unknown_nmi)
 {
 	const struct pmc_event_config event = every(1, in_rings(0, instructions()));
 	pmc_id_t tasks = sampler(event, PMC_F_INHERIT | PMC_F_CALLCHAIN, PMC_CPU_ANY);

@@ -191,31 +191,31 @@ static void fail_each_in_turn(job_t *job)
 	await_idle_driver();
 }
 
-LONG_TEST(counting_tasks)
+TEST(counting_tasks)
 {
 	NEED_FAULTS();
 	fail_each_in_turn(count_tasks);
 }
 
-LONG_TEST(counting_a_cpu)
+TEST(counting_a_cpu)
 {
 	NEED_FAULTS();
 	fail_each_in_turn(count_a_cpu);
 }
 
-LONG_TEST(reading_by_rdpmc)
+TEST(reading_by_rdpmc)
 {
 	NEED_FAULTS();
 	fail_each_in_turn(read_by_rdpmc);
 }
 
-LONG_TEST(sampling)
+TEST(sampling)
 {
 	NEED_FAULTS();
 	fail_each_in_turn(sample);
 }
 
-LONG_TEST(following_a_target)
+TEST(following_a_target)
 {
 	NEED_FAULTS();
 	fail_each_in_turn(NULL);
@@ -224,7 +224,7 @@ LONG_TEST(following_a_target)
 /* More than the driver keeps in reserve. */
 #define CHILDREN 80
 
-LONG_TEST(a_child_that_cannot_be_followed_spoils_the_count)
+TEST(a_child_that_cannot_be_followed_spoils_the_count)
 {
 	struct raw_group group;
 
@@ -248,7 +248,7 @@ static void starve_a_while(void)
 	set_fault("failslab", "probability", 0);
 }
 
-LONG_TEST(a_storm_survives_random_failures)
+TEST(a_storm_survives_random_failures)
 {
 	NEED_FAULTS();
 	storm_run(&(struct storm){ .seed = parameter("PMC_SEED", 1),

@@ -83,7 +83,7 @@ static void disturb(void)
 		suspend();
 }
 
-LONG_TEST(a_count_stays_exact)
+TEST(a_count_stays_exact)
 {
 	uint64_t end = now_ns() + parameter("PMC_SOAK_SECONDS", 60) * 1000000000, ops = 0;
 	struct storm storm = { .seed = parameter("PMC_SEED", 1),

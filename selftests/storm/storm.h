@@ -36,13 +36,4 @@ void await_idle_driver(void);
 /* The number in an environment variable. */
 uint64_t parameter(const char *name, uint64_t fallback);
 
-/* A test without the harness's 30 s. The runner has the timeout, as it knows the length. */
-#define LONG_TEST(name)                                               \
-	static struct __test_metadata _##name##_object;               \
-	static void __attribute__((constructor)) name##_is_long(void) \
-	{                                                             \
-		_##name##_object.timeout = 24 * 3600;                 \
-	}                                                             \
-	TEST(name)
-
 #endif

@@ -11,6 +11,10 @@
 #include "device.h"
 #include "machine.h"
 
+/* The runner limits each suite's time, and allows for a slow kernel. The harness would not. */
+#undef TEST_TIMEOUT_DEFAULT
+#define TEST_TIMEOUT_DEFAULT (24 * 3600)
+
 /* clang-tidy takes the harness's empty loop after each check for a stray semicolon. */
 #ifdef __clang_analyzer__
 #undef OPTIONAL_HANDLER
