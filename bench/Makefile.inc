@@ -23,6 +23,12 @@ $(foreach backend,$(BENCH_BACKENDS),$(eval $(call bench_backend,$(backend))))
 $(BUILD)/bench/cost-pmc: $(BUILD)/libpmc.so
 $(BUILD)/bench/cost-pmc: BENCH_LIBS = -L$(BUILD) -lpmc -Wl,-rpath,'$$ORIGIN/..'
 
+# perf_event's program with two more jobs.
+BENCH_PROGRAMS += $(BUILD)/bench/cost-peers
+$(BUILD)/bench/cost-peers: $(call bench_objects,perf) \
+	$(BUILD)/obj/bench/perf/peers/papi.o $(BUILD)/obj/bench/perf/peers/likwid.o
+$(BUILD)/bench/cost-peers: BENCH_LIBS = -lpapi -llikwid
+
 $(BENCH_PROGRAMS):
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -Wl,-z,now $(filter %.o,$^) $(BENCH_LIBS) -o $@
@@ -34,8 +40,8 @@ bench-programs: all $(BENCH_PROGRAMS)
 bench: KERNEL = 6.12
 bench: CPU = skylake
 bench:
-	scripts/setup $(KERNEL)
+	scripts/setup $(sort $(KERNEL) 6.12)
 	$(MAKE) -j$(shell nproc) bench-programs
-	selftests/lab/lab kbuild $(KERNEL)
+	for kernel in $(sort $(KERNEL) 6.12); do selftests/lab/lab kbuild $$kernel || exit; done
 	bench/run -k $(KERNEL) -c $(CPU) $(JOBS); status=$$?; \
-		$(if $(JOBS),,bench/report &&) exit $$status
+		$(if $(JOBS),,bench/report && bench/peers &&) exit $$status

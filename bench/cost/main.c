@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * usage: cost-pmc|cost-perf JOB [--native]
+ * usage: cost-pmc|cost-perf|cost-peers JOB [--native]
  *
  * Runs one job of bench/jobs, and prints "ROW BEST MEAN WRMSRS" for each of its rows.
  */
