@@ -46,6 +46,10 @@ static void attach_to_service(void)
 
 	start_service();
 	report(measure_tool(&invocation, BACK_TO_BACK(2)), "attach-%d-threads", THREADS);
+	/* Each line starts with a thread's name, and only one thread has a count. */
+	invocation.tool = WORDS(TOOL, "stat", "-e", FOUR_EVENTS, "-p", service_pid, "--per-thread");
+	invocation.labelled = true;
+	report(measure_tool(&invocation, BACK_TO_BACK(1)), "per-thread-%d-threads", THREADS);
 	partner_fire(&service);
 }
 
@@ -56,13 +60,10 @@ static uint64_t read_tick(void)
 {
 	uint64_t instructions = 0;
 	char line[BUFSIZ];
-	int time_length;
 
 	do {
 		expect(fgets(line, sizeof(line), ticks), TOOL " stat -I has ended");
-		time_length = strspn(line, " ");
-		time_length += strcspn(line + time_length, " ");
-		instructions += count_on_line(line + time_length, "instructions");
+		instructions += count_on_line(after_label(line), "instructions");
 	} while (!strstr(line, "branch-misses"));
 	return instructions;
 }

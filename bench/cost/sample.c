@@ -14,15 +14,15 @@
 #define SKID	  400
 #define DEPTH	  12
 #define RECORDING "true.data"
-/* Enough to fill half a ring, so that the writer thread has its share. */
-#define PERIODS CALLS(10000)
+
+static long period;
 
 static __attribute__((noinline)) void descend(int depth)
 {
 	if (depth)
 		descend(depth - 1);
 	else
-		spin((PERIOD + SKID) / 2);
+		spin((period + SKID) / 2);
 	/* No tail call. */
 	__asm__ volatile("");
 }
@@ -33,47 +33,59 @@ static void one_period(void)
 	descend(DEPTH);
 }
 
-static struct cost measure_sample(struct cost bare, bool chains)
+static struct cost measure_sample(enum sample_kind kind, struct plan plan)
 {
-	long runs = PERIODS.runs + PERIODS.batch, samples;
+	static const size_t least_sizes
+		[] = { [WITH_CHAIN] = DEPTH * sizeof(uint64_t), [WITH_STACK] = STACK_BYTES };
+	long runs = plan.runs + plan.batch, samples;
 	int log = memfd_create("log", MFD_CLOEXEC);
-	struct cost cost;
+	struct cost bare = measure(one_period, plan), cost;
 
 	must(log);
-	sampler_start(log, PERIOD, chains);
-	cost = minus(measure(one_period, PERIODS), bare);
+	sampler_start(log, period, kind);
+	cost = minus(measure(one_period, plan), bare);
 	sampler_end();
 
+	samples = count_samples(log, least_sizes[kind]);
 	/* A late NMI lengthens its period, and may come outside the deepest call. */
-	samples = count_samples(log, chains ? DEPTH * sizeof(uint64_t) : 0);
 	expect(samples >= runs * 0.97, "the log has %ld of %ld samples", samples, runs);
 	close(log);
 	return cost;
 }
 
+/* Each batch fills half a ring at least, so that the writer thread has its share. */
 static void sample_self(void)
 {
-	struct cost bare = measure(one_period, PERIODS);
+	char deep_stack[STACK_BYTES] = {};
 
-	report(measure_sample(bare, false), "sample/1");
-	report(measure_sample(bare, true), "sample-with-chain/1");
+	period = PERIOD;
+	report(measure_sample(PLAIN, CALLS(10000)), "sample/1");
+	report(measure_sample(WITH_CHAIN, CALLS(10000)), "sample-with-chain/1");
+	/* Or the copying would take so much of the time that it is throttled. */
+	period *= 20;
+	__asm__ volatile("" : : "r"(deep_stack) : "memory");
+	report(measure_sample(WITH_STACK, CALLS(1000)), "sample-with-stack/1");
 }
 
 JOB("sample", sample_self);
 
-static void record_true(void)
+static struct cost measure_record(const char *const *tool)
 {
-	struct invocation invocation = {
-		.tool = WORDS(TOOL, "record", "-o", RECORDING),
-		.command = WORDS("true"),
-	};
+	struct invocation invocation = { .tool = tool, .command = WORDS("true") };
 	struct cost cost = measure_tool(&invocation, BACK_TO_BACK(1));
 	int log = open(RECORDING, O_RDONLY);
 
 	must(log);
 	expect(count_samples(log, 0), "the log has no sample");
+	must(close(log));
 	must(unlink(RECORDING));
-	report(cost, "record");
+	return cost;
+}
+
+static void record_true(void)
+{
+	report(measure_record(WORDS(TOOL, "record", "-o", RECORDING)), "record");
+	report(measure_record(WORDS(TOOL, "record", "-o", RECORDING, "-a", "-g")), "record-system");
 }
 
 JOB("record", record_true);

@@ -5,8 +5,13 @@
 
 #include "cost.h"
 
+enum sample_kind { PLAIN, WITH_CHAIN, WITH_STACK };
+
+/* As much as both tools copy by default. */
+#define STACK_BYTES 8192
+
 /* Takes a sample after each @period user instructions. A thread writes them to the file @log. */
-void sampler_start(int log, uint64_t period, bool chains);
+void sampler_start(int log, uint64_t period, enum sample_kind kind);
 
 /* The log is complete when this returns. */
 void sampler_end(void);

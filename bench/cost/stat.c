@@ -5,8 +5,8 @@
 #include "group.h"
 #include "tool.h"
 
-#define SCRIPT "i=0; while [ $i -lt 1000 ]; do /bin/true; i=$((i + 1)); done"
-#define COLD   ((struct plan){ .runs = 3, .pause_ms = UNHOOK_MS })
+#define SCRIPT(n) "i=0; while [ $i -lt " #n " ]; do /bin/true; i=$((i + 1)); done"
+#define COLD	  ((struct plan){ .runs = 3, .pause_ms = UNHOOK_MS })
 
 static const struct invocation stat_true = {
 	.tool = WORDS(TOOL, "stat"),
@@ -21,6 +21,22 @@ static void stat_without_watchdog(void)
 }
 
 JOB("stat", stat_without_watchdog);
+
+static void stat_with_options(void)
+{
+	struct invocation invocation = stat_true;
+
+	invocation.tool = WORDS(TOOL, "stat", "-a");
+	report(measure_tool(&invocation, BACK_TO_BACK(2)), "stat-system");
+	invocation.tool = WORDS(TOOL, "stat", "-r", "20");
+	report(measure_tool(&invocation, BACK_TO_BACK(2)), "stat-20-repeats");
+	/* Long enough for every event to get its turn. */
+	invocation.tool = WORDS(TOOL, "stat", "-ddd");
+	invocation.command = WORDS("sh", "-c", SCRIPT(20));
+	report(measure_tool(&invocation, BACK_TO_BACK(2)), "stat-time-shared");
+}
+
+JOB("options", stat_with_options);
 
 static void stat_against_the_clock(void)
 {
@@ -66,7 +82,7 @@ static void stat_script(void)
 
 	/* Warms up with a shorter script. */
 	measure_tool(&invocation, (struct plan){ .runs = 1, .settle_ms = UNHOOK_MS });
-	invocation.command = WORDS("sh", "-c", SCRIPT);
+	invocation.command = WORDS("sh", "-c", SCRIPT(1000));
 	invocation.no_warm_up = true;
 	/* The shell alone runs fewer. */
 	invocation.least = 1000 * 200000ULL;

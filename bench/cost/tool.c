@@ -77,6 +77,12 @@ FILE *output_of(const char *const *words)
 	return read_errors();
 }
 
+const char *after_label(const char *line)
+{
+	line += strspn(line, " ");
+	return line + strcspn(line, " ");
+}
+
 uint64_t count_on_line(const char *line, const char *event)
 {
 	char *name;
@@ -92,7 +98,8 @@ static void check_counts(const struct invocation *invocation, int runs)
 	char line[BUFSIZ];
 
 	while (invocation->event && fgets(line, sizeof(line), output))
-		runs -= count_on_line(line, invocation->event) > invocation->least;
+		runs -= count_on_line(invocation->labelled ? after_label(line) : line,
+				      invocation->event) > invocation->least;
 	if (invocation->event && runs)
 		fail_with_output("did not count in every run");
 	fclose(output);

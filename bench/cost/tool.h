@@ -17,6 +17,7 @@ struct invocation {
 	const struct partner *partner; /* if any, it is on the command's standard streams */
 	const char *event;	       /* if any, each run must print a count of it */
 	uint64_t least;		       /* and that count must be over this */
+	bool labelled;		       /* a word stands before each count */
 	bool no_warm_up;
 };
 
@@ -27,6 +28,8 @@ struct cost measure_tool(const struct invocation *invocation, struct plan plan);
 FILE *output_of(const char *const *words);
 
 pid_t spawn(const char *const *words, int errors, const struct partner *partner);
+
+const char *after_label(const char *line);
 
 /* The count on this line of `stat`'s table, or 0 if the line is not @event's. */
 uint64_t count_on_line(const char *line, const char *event);

@@ -10,6 +10,8 @@
 #include "sampler.h"
 
 #define RING_SIZE (128 * PAGE_SIZE)
+/* AX to SS and R8 to R15, as pmc takes them. */
+#define USER_REGISTERS 0xff0fff
 
 static struct perf_event_mmap_page *ring;
 static int event_fd, log_fd;
@@ -43,7 +45,7 @@ static void *write_log(void *unused)
 	return unused;
 }
 
-void sampler_start(int log, uint64_t period, bool chains)
+void sampler_start(int log, uint64_t period, enum sample_kind kind)
 {
 	struct pipe_header header = { LOG_MAGIC, sizeof(header) };
 	struct perf_event_attr attr = {
@@ -51,9 +53,14 @@ void sampler_start(int log, uint64_t period, bool chains)
 		.exclude_kernel = 1,
 		.sample_period = period,
 		.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME |
-			       (chains ? PERF_SAMPLE_CALLCHAIN : 0),
+			       (kind == WITH_CHAIN ? PERF_SAMPLE_CALLCHAIN : 0),
 	};
 
+	if (kind == WITH_STACK) {
+		attr.sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
+		attr.sample_regs_user = USER_REGISTERS;
+		attr.sample_stack_user = STACK_BYTES;
+	}
 	log_fd = log;
 	must(write(log, &header, sizeof(header)));
 	event_fd = open_event(&attr, -1, -1);

@@ -2,17 +2,17 @@
 /* Opens and closes a group through libpmc. */
 #include "group.h"
 
-static const char *const events[MAX_EVENTS] = { "instructions", "cycles", "branches",
-						"branch-misses" };
+const char *const event_names[MAX_EVENTS] = { "instructions", "cycles", "branches",
+					      "branch-misses" };
 
 void group_open(struct group *group, int n, enum scope scope, int cpu)
 {
 	group->n = n;
 	if (scope == ONE_CPU) {
-		must_pmc(pmc_allocate_many(events, n, PMC_MODE_SC, 0, cpu, group->ids, 0));
+		must_pmc(pmc_allocate_many(event_names, n, PMC_MODE_SC, 0, cpu, group->ids, 0));
 		return;
 	}
-	must_pmc(pmc_allocate_many(events, n, PMC_MODE_TC, scope == FAMILY ? PMC_F_INHERIT : 0,
+	must_pmc(pmc_allocate_many(event_names, n, PMC_MODE_TC, scope == FAMILY ? PMC_F_INHERIT : 0,
 				   PMC_CPU_ANY, group->ids, 0));
 	if (scope == SELF_RDPMC_LATER)
 		return;

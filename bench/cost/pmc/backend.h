@@ -12,6 +12,8 @@
 
 #define must_pmc(call) expect(!(call), "%s", pmc_error())
 
+extern const char *const event_names[MAX_EVENTS];
+
 struct group {
 	int n;
 	pmc_id_t ids[MAX_EVENTS];
