@@ -90,9 +90,14 @@ static void on_rename(void *unused, struct task_struct *task, const char *comm)
 static void on_exec(void *unused, struct task_struct *task, pid_t old_pid,
 		    struct linux_binprm *bprm)
 {
+	bool gains_privilege;
+
 	preempt_disable();
+	gains_privilege = bprm->secureexec || !pmc_current_is_dumpable();
+	if (!gains_privilege)
+		pmc_mappings_exec();
 	if (pmc_target_find(current->signal)) {
-		if (bprm->secureexec || !pmc_current_is_dumpable())
+		if (gains_privilege)
 			pmc_target_distrust();
 		reload();
 	}

@@ -116,6 +116,7 @@ void pmc_mappings_init(void);
 void pmc_mappings_exit(void);
 int pmc_mappings_hook(void);
 void pmc_mappings_unhook(void);
+void pmc_mappings_exec(void);
 int pmc_mappings_flush(struct pmc_log *log);
 void pmc_mappings_discard(struct pmc_log *log);
 

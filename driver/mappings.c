@@ -6,7 +6,6 @@
  */
 #include "log.h"
 
-#include <linux/cred.h>
 #include <linux/file.h>
 #include <linux/kprobes.h>
 #include <linux/mman.h>
@@ -39,12 +38,13 @@ static bool has_path(const struct vm_area_struct *vma)
 	return inode && S_ISREG(inode->i_mode) && !(inode->i_sb->s_flags & SB_NOUSER);
 }
 
-/* Such an exec maps its program before the exec hook detaches unprivileged groups. */
-static bool is_gaining_privilege(void)
+static bool is_of_interest(const struct vm_area_struct *vma)
 {
-	return current->in_execve &&
-	       (!pmc_current_is_dumpable() || !uid_eq(current_euid(), current_uid()) ||
-		!gid_eq(current_egid(), current_gid()));
+	bool constant = !(vma->vm_flags & (VM_WRITE | VM_MAYSHARE)) && has_path(vma) &&
+			!(vma->vm_file->f_mode & FMODE_WRITE);
+
+	/* perf finds unwind tables through the mappings that hold them. */
+	return vma->vm_flags & VM_EXEC || constant;
 }
 
 static void describe(struct mapping *mapping, struct vm_area_struct *vma)
@@ -74,15 +74,12 @@ static void describe(struct mapping *mapping, struct vm_area_struct *vma)
 	strscpy(mapping->name, name ?: "//anon", sizeof(mapping->name));
 }
 
-static void enqueue(struct pmc_log *log, bool privileged, void *arg)
+static void enqueue(struct pmc_log *log, bool privileged, struct vm_area_struct *vma)
 {
-	struct vm_area_struct *vma = arg;
 	struct mapping *mapping = NULL;
 	int n;
 
 	if (!(vma->vm_flags & VM_EXEC) && !READ_ONCE(log->owner->unwinds))
-		return;
-	if (!privileged && is_gaining_privilege())
 		return;
 
 	n = atomic_inc_return(&log->nmappings);
@@ -103,16 +100,42 @@ static void enqueue(struct pmc_log *log, bool privileged, void *arg)
 		irq_work_queue(&log->wake_work);
 }
 
+/* Only the exec hook can tell whether an exec gains privilege, and that comes later. */
+static void log_mapping(struct pmc_log *log, bool privileged, void *vma)
+{
+	if (privileged || !current->in_execve)
+		enqueue(log, privileged, vma);
+}
+
+static void log_program(struct pmc_log *log, bool privileged, void *unused)
+{
+	VMA_ITERATOR(iterator, current->mm, 0);
+	struct vm_area_struct *vma;
+
+	if (privileged)
+		return;
+	/* The address space is new, and has no other thread to hold the lock. */
+	if (!mmap_read_trylock(current->mm))
+		return pmc_ring_count_lost(log);
+	for_each_vma(iterator, vma)
+		if (is_of_interest(vma))
+			enqueue(log, privileged, vma);
+	mmap_read_unlock(current->mm);
+}
+
+/* After an exec that gained no privilege: gives unprivileged logs what was kept from them. */
+void pmc_mappings_exec(void)
+{
+	pmc_sideband_tell(current, log_program, NULL);
+}
+
 /* The caller holds the mmap lock, and kprobes have turned preemption off. */
 static int on_mapping(struct kprobe *probe, struct pt_regs *regs)
 {
 	struct vm_area_struct *vma = (struct vm_area_struct *)regs_get_kernel_argument(regs, 0);
-	bool constant = !(vma->vm_flags & (VM_WRITE | VM_MAYSHARE)) && has_path(vma) &&
-			!(vma->vm_file->f_mode & FMODE_WRITE);
 
-	/* perf finds unwind tables through the mappings that hold them. */
-	if ((vma->vm_flags & VM_EXEC || constant) && vma->vm_mm == current->mm)
-		pmc_sideband_tell(current, enqueue, vma);
+	if (is_of_interest(vma) && vma->vm_mm == current->mm)
+		pmc_sideband_tell(current, log_mapping, vma);
 	return 0;
 }
 
