@@ -60,10 +60,12 @@ static enum pmc_reason demote(struct pmc_group *group)
 }
 
 /* procfs lets anyone open the files of a thread that has no address space. */
-static struct task_struct *get_live_thread(struct task_struct *task)
+static struct task_struct *get_live_thread(struct task_struct *task, bool only_thread)
 {
 	struct task_struct *thread, *live = NULL;
 
+	if (only_thread)
+		return READ_ONCE(task->flags) & PF_EXITING ? NULL : get_task_struct(task);
 	rcu_read_lock();
 	pmc_for_each_thread(task, thread) {
 		if (!(READ_ONCE(thread->flags) & PF_EXITING)) {
@@ -114,12 +116,13 @@ static int check_thread(struct task_struct *thread)
 	return err;
 }
 
-static int check_process(struct task_struct *task)
+/* Threads may differ in their ids. A process is its first thread, as in procfs. */
+static int check_target(struct task_struct *task, bool only_thread)
 {
 	int err = -EAGAIN;
 
 	for (int tries = 0; err == -EAGAIN && tries < CHECK_TRIES; tries++) {
-		struct task_struct *thread = get_live_thread(task);
+		struct task_struct *thread = get_live_thread(task, only_thread);
 
 		if (!thread)
 			return -ESRCH;
@@ -133,12 +136,14 @@ static int check_process(struct task_struct *task)
  * pmc_access_begin() - check that the caller may attach @group to @task
  * @group: the group
  * @task: any thread of the target
+ * @thread: the target is only that thread
  * @why: the reason for -EPERM
  *
  * On success the task cannot exec until pmc_access_end(). From then on, the exec
  * hook sees to it that an unprivileged group does not follow it upwards.
  */
-int pmc_access_begin(struct pmc_group *group, struct task_struct *task, struct pmc_why *why)
+int pmc_access_begin(struct pmc_group *group, struct task_struct *task, bool thread,
+		     struct pmc_why *why)
 {
 	int err;
 
@@ -153,7 +158,7 @@ int pmc_access_begin(struct pmc_group *group, struct task_struct *task, struct p
 	else if (group->privileged || same_thread_group(task, current))
 		err = down_read_killable(&task->signal->exec_update_lock);
 	else
-		err = check_process(task);
+		err = check_target(task, thread);
 	if (err == -EPERM)
 		why->reason = PMC_REASON_TARGET;
 	return err;

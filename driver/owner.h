@@ -178,7 +178,8 @@ bool pmc_caller_is_privileged(void);
 bool pmc_is_privileged(const struct pmc_owner *owner);
 bool pmc_may_count_cpus(const struct pmc_owner *owner);
 enum pmc_reason pmc_needs_privilege(const struct pmc *pmc);
-int pmc_access_begin(struct pmc_group *group, struct task_struct *task, struct pmc_why *why);
+int pmc_access_begin(struct pmc_group *group, struct task_struct *task, bool thread,
+		     struct pmc_why *why);
 void pmc_access_end(struct task_struct *task);
 
 #endif

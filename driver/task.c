@@ -94,7 +94,7 @@ static int edit(struct pmc_group *group, struct task_struct *task, bool thread, 
 	int err = wait_until_born(task);
 
 	if (!err && add)
-		err = pmc_access_begin(group, task, why);
+		err = pmc_access_begin(group, task, thread, why);
 	if (err)
 		return err;
 
