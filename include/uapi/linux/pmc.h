@@ -359,8 +359,8 @@ struct pmc_op_simple {
  *
  * From now on, the first time that this process closes a descriptor of the file,
  * by exit or exec too, every group is released and the log ends. A forked child
- * that still has a copy then keeps nothing alive, unless it is in the middle of
- * an op on the file.
+ * that still has a copy then keeps nothing alive. If some task is in the middle
+ * of an op on the file, the groups are evicted instead, and the log stays.
  */
 struct pmc_op_bind {
 	__u32 size;
