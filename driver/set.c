@@ -153,7 +153,8 @@ static struct pmc_set *find(struct pmc_group *const *groups, unsigned int n)
 	for (unsigned int i = 1; i < n; i++)
 		if (groups[i]->nsets < rarest->nsets)
 			rarest = groups[i];
-	list_for_each_entry(member, &rarest->sets, node)
+	/* Oldest first: a process's set comes before the many that its threads add to it. */
+	list_for_each_entry_reverse(member, &rarest->sets, node)
 		if (consists_of(member->set, groups, n))
 			return member->set;
 	return NULL;

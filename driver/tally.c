@@ -188,24 +188,31 @@ static bool lacks_tally(const struct pmc_group *group, const struct task_struct 
 	return lacks;
 }
 
-/* -EAGAIN: there were more threads than @spares. */
-static int give_tallies(struct pmc_group *group, struct task_struct *task, struct list_head *spares)
+/* -EAGAIN: there are no @spares left. */
+static int give_tally(struct pmc_group *group, struct task_struct *thread, struct list_head *spares)
+{
+	struct pmc_tally *tally = list_first_entry_or_null(spares, struct pmc_tally, node);
+
+	if (!lacks_tally(group, thread))
+		return 0;
+	if (!tally)
+		return -EAGAIN;
+	list_del(&tally->node);
+	return insert(tally, group, thread);
+}
+
+static int give_tallies(struct pmc_group *group, struct task_struct *task, bool only_thread,
+			struct list_head *spares)
 {
 	struct task_struct *thread;
 	int err = 0;
 
 	rcu_read_lock();
-	pmc_for_each_thread(task, thread) {
-		struct pmc_tally *tally = list_first_entry_or_null(spares, struct pmc_tally, node);
-
-		if (!lacks_tally(group, thread))
-			continue;
-		if (tally)
-			list_del(&tally->node);
-		err = tally ? insert(tally, group, thread) : -EAGAIN;
-		if (err)
-			break;
-	}
+	if (only_thread)
+		err = give_tally(group, task, spares);
+	else
+		pmc_for_each_thread(task, thread)
+			err = err ?: give_tally(group, thread, spares);
 	rcu_read_unlock();
 	return err;
 }
@@ -226,7 +233,7 @@ int pmc_tally_attach(struct pmc_group *group, struct task_struct *task, bool thr
 				break;
 			list_add(&tally->node, &spares);
 		}
-		err = list_empty(&spares) ? -ENOMEM : give_tallies(group, task, &spares);
+		err = list_empty(&spares) ? -ENOMEM : give_tallies(group, task, thread, &spares);
 	} while (err == -EAGAIN);
 
 	list_for_each_entry_safe(tally, next, &spares, node)

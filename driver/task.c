@@ -170,12 +170,25 @@ static int edit_descendants_once(struct pmc_group *group, struct task_struct *ro
 	return changed;
 }
 
+/* A thread that exits hands its children to a sibling, so only one that has none can tell. */
+static bool is_childless(struct task_struct *task, bool thread)
+{
+	if (!thread && get_nr_threads(task) > 1)
+		return false;
+	/* The last sibling has handed them over before it is gone. */
+	smp_rmb();
+	return list_empty(&task->children) && (thread || !(READ_ONCE(task->flags) & PF_EXITING));
+}
+
 /* Those that have been changed pass it on, so a pass that finds no other is the last. */
 static int edit_descendants(struct pmc_group *group, struct task_struct *root, bool add,
 			    struct pmc_why *why)
 {
 	int ret;
 
+	/* A pass visits every PID, which is too much to do for each of many targets. */
+	if (is_childless(root, group->flags & PMC_F_THREAD))
+		return 0;
 	do {
 		ret = edit_descendants_once(group, root, add, why);
 	} while (ret > 0);
