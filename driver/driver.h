@@ -585,6 +585,7 @@ static inline bool pmc_may_rdpmc(const struct mm_struct *mm)
 struct pmc_tally *pmc_tally_find(const struct pmc_group *group, const struct task_struct *task);
 void pmc_tally_add(struct pmc_tally *tally, const struct pmc_use *use, const u64 *delta);
 void pmc_tally_add_one(struct pmc_tally *tally, unsigned int index);
+int pmc_tally_check(const struct pmc_group *group, const struct task_struct *task);
 int pmc_tally_attach(struct pmc_group *group, struct task_struct *task, bool thread);
 void pmc_tally_fork(struct pmc_group *group, struct task_struct *child);
 void pmc_tally_rename(struct task_struct *task, const char *comm);
