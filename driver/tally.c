@@ -135,7 +135,7 @@ static bool has_room(const void *key)
 	const struct pmc_tally *tally;
 	unsigned int n = 0;
 
-	hlist_for_each_entry(tally, bucket(key), hash)
+	hlist_for_each_entry_rcu(tally, bucket(key), hash)
 		n += tally->key == key;
 	return n < PMC_TASK_GROUPS_MAX;
 }
@@ -144,7 +144,7 @@ static int charge(const struct pmc_group *group, const void *key)
 {
 	if (!has_room(key))
 		return -EMFILE;
-	if (group->ntallies == PMC_TASK_COUNTS_MAX ||
+	if (READ_ONCE(group->ntallies) == PMC_TASK_COUNTS_MAX ||
 	    !pmc_quota_charge(group->owner->quota, PMC_RESOURCE_RECORDS, 1, group->privileged))
 		return -EDQUOT;
 	return 0;
@@ -186,6 +186,21 @@ static bool lacks_tally(const struct pmc_group *group, const struct task_struct 
 		!pmc_tally_find(group, task);
 	rcu_read_unlock_sched();
 	return lacks;
+}
+
+/* Whether @task could have a tally. Asked before the attach, when a refusal spoils nothing. */
+int pmc_tally_check(const struct pmc_group *group, const struct task_struct *task)
+{
+	int err = 0;
+
+	rcu_read_lock_sched();
+	if (!pmc_tally_find(group, task)) {
+		err = charge(group, key_of(group, task));
+		if (!err)
+			pmc_quota_uncharge(group->owner->quota, PMC_RESOURCE_RECORDS, 1);
+	}
+	rcu_read_unlock_sched();
+	return err;
 }
 
 /* -EAGAIN: there are no @spares left. */

@@ -70,6 +70,9 @@ static int edit_locked(struct pmc_group *group, struct task_struct *task, bool t
 		return -ECANCELED;
 	if (group->pinned && (!add || key != group->first_target))
 		return -EPERM;
+	err = add && group->flags & PMC_F_TALLIED ? pmc_tally_check(group, task) : 0;
+	if (err)
+		return err;
 	err = pmc_target_edit(task, thread, add && !thread ? exempt_thread(group, task) : NULL,
 			      group, add, why);
 	if (err)
