@@ -87,8 +87,6 @@ static int join_cpu(struct pmc_group *group, struct pmc_why *why)
 	err = pmc_set_replan_cpus(cpumask_of(group->cpu), why);
 	if (err)
 		leave_cpu(group);
-	if (err == -ENOMEM)
-		pmc_set_replan_cpus(cpumask_of(group->cpu), NULL);
 	return err;
 }
 

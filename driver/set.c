@@ -342,29 +342,77 @@ int pmc_set_replan_group(struct pmc_group *group, struct pmc_why *why)
 	return 0;
 }
 
+/* Adds to @drafts, in order, the plans that @set needs for @cpus. */
+static int draft_cpus(const struct pmc_set *set, const struct cpumask *cpus,
+		      struct list_head *drafts, struct pmc_why *why)
+{
+	unsigned int cpu;
+
+	for_each_cpu(cpu, cpus) {
+		struct pmc_plan *plan;
+
+		if (!pmc_plan_is_per_cpu(cpu))
+			continue;
+		plan = pmc_plan_make(set, cpu, cpu_type(cpu), GFP_REFUSABLE, why);
+		if (IS_ERR(plan))
+			return PTR_ERR(plan);
+		list_add_tail(&plan->node, drafts);
+	}
+	cond_resched();
+	return 0;
+}
+
+static struct pmc_plan *take_draft(struct list_head *drafts)
+{
+	struct pmc_plan *plan = list_first_entry(drafts, struct pmc_plan, node);
+
+	list_del(&plan->node);
+	return plan;
+}
+
+/* Makes all the plans before it publishes any. */
+static int try_replan_cpus(const struct cpumask *cpus, struct pmc_why *why)
+{
+	struct pmc_set *set;
+	LIST_HEAD(drafts);
+	unsigned int cpu;
+	int err = 0;
+
+	list_for_each_entry(set, &all_sets, node)
+		err = err ?: draft_cpus(set, cpus, &drafts, why);
+	if (err) {
+		while (!list_empty(&drafts))
+			pmc_plan_retire(take_draft(&drafts));
+		return err;
+	}
+	list_for_each_entry(set, &all_sets, node) {
+		for_each_cpu(cpu, cpus)
+			replace_plan(&set->cpu_plans[cpu],
+				     pmc_plan_is_per_cpu(cpu) ? take_draft(&drafts) : NULL);
+		cond_resched();
+	}
+	return 0;
+}
+
 /*
- * After a change to @cpus' groups or rows. Without @why, the change must be one that
- * frees rows, and this cannot fail. After -ENOMEM, undo the change and call again.
+ * After a change to @cpus' groups or rows. On failure no plan has changed. Without
+ * @why, the change must be one that frees rows, and this cannot fail.
  */
 int pmc_set_replan_cpus(const struct cpumask *cpus, struct pmc_why *why)
 {
 	struct pmc_why unused = {};
 	struct pmc_set *set;
 	unsigned int cpu;
+	int err = 0;
 
 	lockdep_assert_held(&pmc_mutex);
-	list_for_each_entry(set, &all_sets, node) {
-		int err = why ? plan_cpus(set, cpus, 0, why) : 0;
-
-		if (err)
-			return err;
-	}
-	list_for_each_entry(set, &all_sets, node) {
-		int err = plan_cpus(set, cpus, why ? GFP_REFUSABLE : GFP_COMMIT, why ?: &unused);
-
-		if (err)
-			return err;
-	}
+	if (why)
+		err = try_replan_cpus(cpus, why);
+	else
+		list_for_each_entry(set, &all_sets, node)
+			err = err ?: plan_cpus(set, cpus, GFP_COMMIT, &unused);
+	if (err)
+		return err;
 	/* The plan that a CPU had may be its type's, and so not retired. */
 	for_each_cpu(cpu, cpus)
 		pmc_sync_cpu(cpu);
