@@ -264,10 +264,7 @@ static int set_disabled(const struct pmc_class_desc *class, unsigned int cpu, u3
 	if (!err)
 		return 0;
 	*disabled ^= bit;
-	if (err != -ENOMEM)
-		return -EBUSY;
-	pmc_set_replan_cpus(cpumask_of(cpu), NULL);
-	return err;
+	return err == -ENOMEM ? err : -EBUSY;
 }
 
 /* Changes all of @cpus or none. */
