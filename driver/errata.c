@@ -89,10 +89,8 @@ int pmc_errata_get(struct pmc_group *group, struct pmc_why *why)
 		return get_offcore(group, why);
 	if (applies(PMC_QUIRK_SMT_LEAK) && is_leaky(group) && !leaky_groups++) {
 		err = pmc_set_replan_cpus(cpu_possible_mask, why);
-		if (err) {
+		if (err)
 			leaky_groups--;
-			pmc_set_replan_cpus(cpu_possible_mask, NULL);
-		}
 		/* The siblings must have parted before any plan has the event. */
 		pmc_sync();
 	}
