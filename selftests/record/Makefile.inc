@@ -21,4 +21,5 @@ $(SAMPLED)/host: selftests/record/host.c
 	$(SAMPLED_CC) $< -o $@
 
 # Not in support/, or every suite would link libpmc.
-$(addprefix $(BUILD)/selftests/,sampling periods samples log): $(BUILD)/obj/selftests/record/log.o
+$(addprefix $(BUILD)/selftests/,sampling periods samples log permissions): \
+	$(BUILD)/obj/selftests/record/log.o
