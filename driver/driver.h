@@ -55,6 +55,7 @@ enum pmc_resource {
 	PMC_RESOURCE_RINGS,   /* bytes */
 	PMC_RESOURCE_PLANS,   /* bytes, for one CPU */
 	PMC_RESOURCE_RECORDS, /* tallies, and mappings that wait */
+	PMC_RESOURCE_RESERVE, /* objects taken from it, and not yet replaced */
 	PMC_NR_RESOURCES
 };
 
@@ -674,6 +675,7 @@ void pmc_hooks_trim(void);
 
 /* quota.c */
 struct pmc_quota *pmc_quota_of(kuid_t uid);
+struct pmc_quota *pmc_quota_of_current(void);
 bool pmc_quota_charge(struct pmc_quota *quota, enum pmc_resource resource, u64 amount,
 		      bool privileged);
 void pmc_quota_uncharge(struct pmc_quota *quota, enum pmc_resource resource, u64 amount);
@@ -681,6 +683,7 @@ void pmc_quota_exit(void);
 
 /* reserve.c */
 #define PMC_RESERVE_OBJECT_SIZE 512
+#define PMC_RESERVE_SHARE	(IS_ENABLED(CONFIG_PREEMPT_RT) ? 768 : 48)
 int pmc_reserve_init(void);
 void pmc_reserve_exit(void);
 void *pmc_alloc_atomic(size_t size, bool privileged);
