@@ -5,6 +5,7 @@
  */
 #include "driver.h"
 
+#include <linux/cred.h>
 #include <linux/sizes.h>
 #include <linux/xarray.h>
 
@@ -31,6 +32,14 @@ struct pmc_quota *pmc_quota_of(kuid_t uid)
 	return xa_load(&quotas, __kuid_val(uid));
 }
 
+/* In any context. The users who have never opened the device share one. */
+struct pmc_quota *pmc_quota_of_current(void)
+{
+	static struct pmc_quota others;
+
+	return xa_load(&quotas, __kuid_val(current_euid())) ?: &others;
+}
+
 static bool is_allowed(enum pmc_resource resource, u64 used)
 {
 	u64 free_rings = (u64)RING_BYTES_PER_CPU * num_present_cpus();
@@ -40,6 +49,8 @@ static bool is_allowed(enum pmc_resource resource, u64 used)
 		return used <= free_rings || used - free_rings <= rlimit(RLIMIT_MEMLOCK);
 	case PMC_RESOURCE_PLANS:
 		return used <= PLAN_BYTES;
+	case PMC_RESOURCE_RESERVE:
+		return used <= PMC_RESERVE_SHARE;
 	default:
 		return used <= 2 * PMC_TASK_COUNTS_MAX;
 	}

@@ -8,32 +8,37 @@
 
 #include <linux/workqueue.h>
 
-#define RESERVE_SIZE (IS_ENABLED(CONFIG_PREEMPT_RT) ? 1024 : 64)
-
 /* So that no ordinary user can spoil a privileged count by forking. */
-#define PRIVILEGED_SLOTS (RESERVE_SIZE / 4)
+#define PRIVILEGED_SLOTS (PMC_RESERVE_SHARE / 3)
 
-static void *reserve[RESERVE_SIZE];
+/* Nor another user's: one who has had a whole share leaves another. */
+#define RESERVE_SIZE (PRIVILEGED_SLOTS + 2 * PMC_RESERVE_SHARE)
 
-static int refill(void)
+static struct {
+	void *object;
+	struct pmc_quota *taker; /* charged until the slot is filled again */
+} reserve[RESERVE_SIZE];
+
+static int fill(unsigned int slot)
 {
-	for (unsigned int slot = 0; slot < RESERVE_SIZE; slot++) {
-		void *object;
+	void *object = kzalloc(PMC_RESERVE_OBJECT_SIZE, GFP_KERNEL);
 
-		if (READ_ONCE(reserve[slot]))
-			continue;
-		object = kzalloc(PMC_RESERVE_OBJECT_SIZE, GFP_KERNEL);
-		if (!object)
-			return -ENOMEM;
-		/* Nobody else fills a slot, and its taker must find the object zeroed. */
-		smp_store_release(&reserve[slot], object);
-	}
+	if (!object)
+		return -ENOMEM;
+	WRITE_ONCE(reserve[slot].taker, NULL);
+	/* Nobody else fills a slot, and its taker must find the object zeroed. */
+	smp_store_release(&reserve[slot].object, object);
 	return 0;
 }
 
 static void run_refill(struct work_struct *work)
 {
-	refill();
+	for (unsigned int slot = 0; slot < RESERVE_SIZE; slot++) {
+		struct pmc_quota *taker = READ_ONCE(reserve[slot].taker);
+
+		if (taker && !fill(slot))
+			pmc_quota_uncharge(taker, PMC_RESOURCE_RESERVE, 1);
+	}
 }
 
 static DECLARE_WORK(refill_work, run_refill);
@@ -45,21 +50,36 @@ static void queue_refill(struct irq_work *work)
 
 static struct irq_work refill_request = IRQ_WORK_INIT_HARD(queue_refill);
 
+/* On the account of the user whose task is forking or mapping. */
+static void *take(bool privileged)
+{
+	struct pmc_quota *quota = pmc_quota_of_current();
+
+	if (!pmc_quota_charge(quota, PMC_RESOURCE_RESERVE, 1, privileged))
+		return NULL;
+	for (unsigned int slot = RESERVE_SIZE; slot-- > (privileged ? 0 : PRIVILEGED_SLOTS);) {
+		void *object = READ_ONCE(reserve[slot].object);
+
+		if (object && cmpxchg(&reserve[slot].object, object, NULL) == object) {
+			WRITE_ONCE(reserve[slot].taker, quota);
+			return object;
+		}
+	}
+	pmc_quota_uncharge(quota, PMC_RESOURCE_RESERVE, 1);
+	return NULL;
+}
+
 /* Returns zeroed memory for kfree(), or NULL. Not under the scheduler's locks. */
 void *pmc_alloc_atomic(size_t size, bool privileged)
 {
-	unsigned int slot = RESERVE_SIZE;
-	void *object = NULL;
+	void *object;
 
 	if (!IS_ENABLED(CONFIG_PREEMPT_RT) && !in_nmi()) {
 		object = kzalloc(size, GFP_NOWAIT | __GFP_ACCOUNT | __GFP_NOWARN);
 		if (object)
 			return object;
 	}
-
-	while (!object && slot-- > (privileged ? 0 : PRIVILEGED_SLOTS))
-		if (READ_ONCE(reserve[slot]))
-			object = xchg(&reserve[slot], NULL);
+	object = take(privileged);
 	irq_work_queue(&refill_request);
 	return object;
 }
@@ -69,13 +89,15 @@ void pmc_reserve_exit(void)
 	irq_work_sync(&refill_request);
 	cancel_work_sync(&refill_work);
 	for (unsigned int slot = 0; slot < RESERVE_SIZE; slot++)
-		kfree(reserve[slot]);
+		kfree(reserve[slot].object);
 }
 
 int __init pmc_reserve_init(void)
 {
-	int err = refill();
+	int err = 0;
 
+	for (unsigned int slot = 0; slot < RESERVE_SIZE && !err; slot++)
+		err = fill(slot);
 	if (err)
 		pmc_reserve_exit();
 	return err;
