@@ -91,8 +91,30 @@ static int open_auxv(pid_t nr)
 	return 0;
 }
 
+static bool is_no_higher(const struct cred *cred, const struct cred *than)
+{
+	return uid_eq(cred->uid, than->uid) && uid_eq(cred->euid, than->euid) &&
+	       uid_eq(cred->suid, than->suid) && gid_eq(cred->gid, than->gid) &&
+	       gid_eq(cred->egid, than->egid) && gid_eq(cred->sgid, than->sgid) &&
+	       cap_issubset(cred->cap_permitted, than->cap_permitted);
+}
+
+/* Whether the right to read a thread with @cred extends to all the threads of @task. */
+static bool covers_siblings(struct task_struct *task, const struct cred *cred)
+{
+	const struct task_struct *thread;
+	bool covers = true;
+
+	rcu_read_lock();
+	pmc_for_each_thread(task, thread)
+		covers &= READ_ONCE(thread->flags) & PF_EXITING ||
+			  is_no_higher(__task_cred(thread), cred);
+	rcu_read_unlock();
+	return covers || ns_capable_noaudit(cred->user_ns, CAP_SYS_PTRACE);
+}
+
 /* On success holds exec_update_lock. -EAGAIN: the answer may be about something else. */
-static int check_thread(struct task_struct *thread)
+static int check_thread(struct task_struct *thread, bool only_thread)
 {
 	const struct cred *cred = get_task_cred(thread);
 	u64 exec_id = READ_ONCE(thread->self_exec_id);
@@ -109,6 +131,8 @@ static int check_thread(struct task_struct *thread)
 			err = -EAGAIN;
 		else if (verdict)
 			err = verdict == -ENOMEM ? verdict : -EPERM;
+		else if (!only_thread && !covers_siblings(thread, cred))
+			err = -EPERM;
 		if (err)
 			pmc_access_end(thread);
 	}
@@ -116,7 +140,6 @@ static int check_thread(struct task_struct *thread)
 	return err;
 }
 
-/* Threads may differ in their ids. A process is its first thread, as in procfs. */
 static int check_target(struct task_struct *task, bool only_thread)
 {
 	int err = -EAGAIN;
@@ -126,7 +149,7 @@ static int check_target(struct task_struct *task, bool only_thread)
 
 		if (!thread)
 			return -ESRCH;
-		err = check_thread(thread);
+		err = check_thread(thread, only_thread);
 		put_task_struct(thread);
 	}
 	return err;
