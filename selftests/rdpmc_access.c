@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Who may execute RDPMC, for how long, and what it shows them. */
+#include "support/identities.h"
+#include "support/rows.h"
 #include "support/test.h"
 
 #define NEED_RDPMC_OFF() NEED(rdpmc_faults(), "RDPMC to be off by default")
@@ -18,19 +20,6 @@ TEST(counting_alone_does_not_allow_it)
 
 	NEED_RDPMC_OFF();
 	group_start(&group);
-	EXPECT_TRUE(rdpmc_faults());
-}
-
-TEST(it_lasts_until_the_last_release)
-{
-	struct raw_group first, second;
-
-	NEED_RDPMC_OFF();
-	first = group_with_page(OPEN_PMU());
-	second = group_with_page(first.fd);
-	group_release(&first);
-	EXPECT_FALSE(rdpmc_faults());
-	group_release(&second);
 	EXPECT_TRUE(rdpmc_faults());
 }
 
@@ -86,15 +75,22 @@ static void check_nothing_was_inherited(void)
 	CHECK(msync(parents_page, 1, MS_ASYNC) && errno == ENOMEM);
 }
 
-TEST(a_forked_child_has_neither_it_nor_the_page)
+TEST_F(as, it_lasts_until_the_last_release_and_no_child_has_it)
 {
-	struct raw_group group = ALLOCATE(OPEN_PMU(), 0, instructions());
+	struct raw_group first, second;
 
 	NEED_RDPMC_OFF();
-	parents_page = (void *)group_map_page(&group);
-	group_start(&group);
+	BECOME(variant->who);
+	first = group_with_page(open_device());
+	second = ALLOCATE(first.fd, 0, instructions());
+	parents_page = (void *)group_map_page(&second);
+	group_start(&second);
 	child_finish(child_create(check_nothing_was_inherited));
+
+	group_release(&first);
 	EXPECT_FALSE(rdpmc_faults());
+	group_release(&second);
+	EXPECT_TRUE(rdpmc_faults());
 }
 
 #define SECRET_UNITS 8
@@ -138,22 +134,36 @@ static void expect_secret_kept(struct __test_metadata *_metadata, pid_t victim)
 		EXPECT_WORK(0, after[i] >= before[i] ? after[i] - before[i] : after[i]);
 }
 
-TEST(it_never_shows_another_owners_work)
+TEST_F(as, it_never_shows_another_owners_work)
 {
 	struct raw_group spy;
 	pid_t victim;
 
-	NEED_ROOT();
-	NEED_PMU();
 	pin_to_cpu(0);
 	victim = child_create(count_in_secret);
-	become_member(ALICE);
+	BECOME(variant->who);
 	spy = group_with_page(open_device());
 
 	expect_secret_kept(_metadata, victim);
 	group_start(&spy);
 	expect_secret_kept(_metadata, victim);
 	EXPECT_WORK(0, group_count(&spy, 0));
+}
+
+TEST(it_shows_a_running_system_wide_row)
+{
+	uint64_t before;
+	pid_t worker;
+
+	NEED_ROOT();
+	pin_to_cpu(0);
+	COUNT_CPU(OPEN_PMU(), 0, on_rows(instructions(), PMC_ROW_GENERAL(0)));
+	become_member(ALICE);
+	worker = child_create(work_in_steps);
+	group_with_page(open_device());
+	before = rdpmc(0);
+	child_step(worker);
+	EXPECT_CPU_WORK(1, rdpmc(0) - before);
 }
 
 FIXTURE(rdpmc_setting)
