@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Who is counted: threads, processes, children, and from when to when. */
+#include <sched.h>
 #include <semaphore.h>
+#include <sys/syscall.h>
 
+#include "support/ring.h"
 #include "support/test.h"
 
 static sem_t go, ready;
@@ -251,6 +254,82 @@ TEST(attach_and_detach_while_threads_come_and_go)
 		EXPECT_EQ(kept, group_count(&late, 0));
 	}
 	child_kill(child);
+}
+
+static void *end_when_told(void *unused)
+{
+	pin_to_cpu(1);
+	helper_tid = gettid();
+	sem_post(&ready);
+	sem_wait(&go);
+	return unused;
+}
+
+/* A record that outlived its thread would count the next task to have that address. */
+TEST(attach_to_a_thread_that_is_exiting)
+{
+	struct raw_group group = ALLOCATE(OPEN_PMU(), PMC_F_THREAD | PMC_F_PER_THREAD,
+					  instructions());
+	struct pmc_task_count task;
+
+	NEED_TWO_CPUS();
+	pin_to_cpu(0);
+	sem_init(&go, 0, 0);
+	sem_init(&ready, 0, 0);
+	for (int round = 0; round < 100; round++) {
+		pthread_t thread;
+		int error;
+
+		MUST(pthread_create(&thread, NULL, end_when_told, NULL));
+		sem_wait(&ready);
+		group_watch(&group, helper_tid);
+		sem_post(&go);
+		do {
+			error = try_attach(&group, helper_tid);
+			if (error == EEXIST && round % 2)
+				error = try_detach(&group, helper_tid);
+		} while (!error || error == EEXIST);
+		ASSERT_EQ(ESRCH, error);
+		thread_join(thread);
+
+		/* The join returns a moment before the exit is over. */
+		while (!syscall(SYS_tgkill, getpid(), helper_tid, 0))
+			sched_yield();
+		ASSERT_EQ(0, driver_stats(group.fd).out_targets);
+		ASSERT_EQ(1, group_read_tasks(&group, PMC_READTASKS_REAP, &task, 1));
+		ASSERT_EQ(PMC_TASK_EXITED, task.flags);
+	}
+}
+
+static int shared_file;
+
+/* Closing a log waits for the other CPUs, so this is nearly always inside an op. */
+static void keep_the_file_busy(void)
+{
+	for (;;) {
+		try_configure_log(shared_file, getpagesize());
+		try_log_op(shared_file, PMC_OP_CLOSELOG);
+	}
+}
+
+TEST(a_bound_file_gives_the_pmu_back_while_a_child_uses_it)
+{
+	struct pmc_op_bind bind = { .size = sizeof(bind) };
+
+	shared_file = OPEN_PMU();
+	for (int round = 0; round < 3; round++) {
+		struct raw_group group = ALLOCATE(shared_file, 0, instructions());
+		pid_t child = child_create(keep_the_file_busy);
+		uint64_t count;
+
+		MUST(call(shared_file, PMC_OP_BIND, &bind));
+		child_resume(child);
+		sleep_ms(50);
+		close(dup(shared_file));
+		EXPECT_NE(0, try_count(&group, 0, &count));
+		EXPECT_EQ(0, try_perf_event());
+		child_kill(child);
+	}
 }
 
 TEST(a_count_stays_exact_while_another_owner_comes_and_goes)
