@@ -107,6 +107,7 @@ struct pmc_counts {
  * @pinned: PMCs whose counter holds the reader's count, by their index
  * @granted: the address space that may use RDPMC for its sake
  * @first_target: the key of its first target; only ever compared
+ * @first_birth: when that task started
  * @several_targets: it has been attached to another, not counting descendants
  * @samplers: per CPU, one for each PMC; NULL unless it samples
  * @sample_fields: PERF_SAMPLE_*
@@ -151,6 +152,7 @@ struct pmc_group {
 	u32 pinned;
 	struct mm_struct *granted;
 	const void *first_target;
+	u64 first_birth;
 	bool several_targets;
 
 	struct pmc_sampler __percpu *samplers;

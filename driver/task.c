@@ -52,6 +52,25 @@ static const void *key_of(const struct task_struct *task, bool thread)
 	return thread ? (const void *)task : task->signal;
 }
 
+static u64 birth_of(const struct task_struct *task, bool thread)
+{
+	u64 birth;
+
+	rcu_read_lock();
+	/* A task that is gone may have outlived its leader. */
+	birth = thread || !pid_alive(task) ? task->start_time : task->group_leader->start_time;
+	rcu_read_unlock();
+	return birth;
+}
+
+/* The key alone may be another task's by now. */
+static bool is_first_target(const struct pmc_group *group, const struct task_struct *task,
+			    bool thread)
+{
+	return key_of(task, thread) == group->first_target &&
+	       birth_of(task, thread) == group->first_birth;
+}
+
 /* The thread of @task's process that a new attachment must leave out, if there is one. */
 static struct task_struct *exempt_thread(const struct pmc_group *group, struct task_struct *task)
 {
@@ -63,12 +82,11 @@ static struct task_struct *exempt_thread(const struct pmc_group *group, struct t
 static int edit_locked(struct pmc_group *group, struct task_struct *task, bool thread, bool add,
 		       struct pmc_why *why)
 {
-	const void *key = key_of(task, thread);
 	int err;
 
 	if (group->state == PMC_STATE_DELETED)
 		return -ECANCELED;
-	if (group->pinned && (!add || key != group->first_target))
+	if (group->pinned && (!add || !is_first_target(group, task, thread)))
 		return -EPERM;
 	err = add && group->flags & PMC_F_TALLIED ? pmc_tally_check(group, task) : 0;
 	if (err)
@@ -79,7 +97,10 @@ static int edit_locked(struct pmc_group *group, struct task_struct *task, bool t
 		return err;
 
 	if (add) {
-		group->first_target = group->first_target ?: key;
+		if (!group->first_target) {
+			group->first_target = key_of(task, thread);
+			group->first_birth = birth_of(task, thread);
+		}
 		WRITE_ONCE(group->attached, true);
 		if (group->flags & PMC_F_TALLIED)
 			err = pmc_tally_attach(group, task, thread);
@@ -204,8 +225,7 @@ static int detach(struct pmc_group *group, struct task_struct *task, struct pmc_
 
 	if (err || !(group->flags & PMC_F_INHERITED))
 		return err;
-	if (group->several_targets ||
-	    key_of(task, group->flags & PMC_F_THREAD) != group->first_target)
+	if (group->several_targets || !is_first_target(group, task, group->flags & PMC_F_THREAD))
 		return edit_descendants(group, task, false, why);
 
 	/* All that is left came from this target, wherever it is in the tree by now. */
@@ -222,7 +242,7 @@ static int attach(struct pmc_group *group, struct task_struct *task, struct pmc_
 
 	if (err)
 		return err;
-	group->several_targets |= key_of(task, group->flags & PMC_F_THREAD) != group->first_target;
+	group->several_targets |= !is_first_target(group, task, group->flags & PMC_F_THREAD);
 	if (!(group->flags & PMC_F_DESCENDANTS))
 		return 0;
 	err = edit_descendants(group, task, true, why);

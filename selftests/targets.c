@@ -2,6 +2,7 @@
 /* Who is counted: threads, processes, children, and from when to when. */
 #include <sched.h>
 #include <semaphore.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 
 #include "support/ring.h"
@@ -151,6 +152,51 @@ TEST(detach_takes_the_descendants_along)
 
 	EXPECT_WORK(1, count);
 	EXPECT_EQ(count, group_count(&group, 0));
+}
+
+static pid_t *orphan;
+
+static void leave_an_orphan(void)
+{
+	pid_t child = fork();
+
+	if (!child) {
+		checkpoint();
+		work(1);
+		_exit(0);
+	}
+	CHECK(waitpid(child, NULL, WUNTRACED) == child);
+	*orphan = child;
+}
+
+/* The kernel soon gives the first target's memory to one of the next processes. */
+TEST(detach_leaves_the_descendants_of_an_earlier_target)
+{
+	struct raw_group groups[16];
+	pid_t first, later[ARRAY_SIZE(groups)];
+	int fd = OPEN_PMU();
+
+	orphan = mmap(NULL, sizeof(*orphan), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1,
+		      0);
+	ASSERT_EQ(0, prctl(PR_SET_CHILD_SUBREAPER, 1));
+	pin_to_cpu(0);
+	first = child_create(leave_an_orphan);
+	for (size_t i = 0; i < ARRAY_SIZE(groups); i++) {
+		groups[i] = ALLOCATE(fd, PMC_F_INHERIT, instructions());
+		group_watch(&groups[i], first);
+	}
+	child_finish(first);
+	sleep_ms(200);
+	for (size_t i = 0; i < ARRAY_SIZE(groups); i++) {
+		later[i] = child_create(work_2);
+		MUST(try_attach(&groups[i], later[i]));
+		MUST(try_detach(&groups[i], later[i]));
+	}
+	child_finish(*orphan);
+	for (size_t i = 0; i < ARRAY_SIZE(groups); i++) {
+		EXPECT_WORK(1, group_count(&groups[i], 0));
+		child_kill(later[i]);
+	}
 }
 
 static void work_then_exec_loop(void)
