@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Symbols of the kernel and its modules: from a vmlinux, else from kallsyms. */
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -52,20 +51,37 @@ static GArray *symtab_of_owner(GHashTable *owners, const char *owner)
 	return symtab;
 }
 
-/* "ADDRESS TYPE NAME", then "[MODULE]" for a module's. */
-static void add_kallsyms_line(GHashTable *owners, const char *line)
+/* Empty at the line's end. For so many short words, sscanf() and strtok() take far longer. */
+static const char *take_word(char **line)
 {
-	struct symbol s = { .limit = UINT64_MAX };
-	char type, name[512], owner[64] = "";
+	char *word = *line, *end;
 
-	/* NOLINTNEXTLINE(cert-err34-c): an address that overflows just matches no sample. */
-	if (sscanf(line, "%" SCNx64 " %c %511s %63s", &s.start, &type, name, owner) < 3 ||
-	    !s.start || !strchr("TtWw", type))
+	while (g_ascii_isspace(*word))
+		word++;
+	for (end = word; (unsigned char)*end > ' '; end++)
+		continue;
+	*line = *end ? end + 1 : end;
+	*end = '\0';
+	return word;
+}
+
+/* "ADDRESS TYPE NAME", then "[MODULE]" for a module's. */
+static void add_kallsyms_line(GHashTable *owners, char *line)
+{
+	const char *address = take_word(&line), *name;
+	const char type = *take_word(&line);
+	struct symbol s = { .limit = UINT64_MAX };
+
+	if (!type || !strchr("TtWw", type))
+		return;
+	name = take_word(&line);
+	s.start = strtoull(address, NULL, 16);
+	if (!*name || !s.start)
 		return;
 	s.end = s.start;
 	s.name = g_strdup(name);
 	s.rank = type == 'T' ? 2 : type == 't';
-	g_array_append_val(symtab_of_owner(owners, owner), s);
+	g_array_append_val(symtab_of_owner(owners, take_word(&line)), s);
 }
 
 /* The symbols of "[MODULE]", or of the kernel itself for "". Empty where they are hidden. */
@@ -73,6 +89,7 @@ static GArray *kallsyms_of(const char *owner)
 {
 	static GHashTable *owners;
 	g_autofree char *line = NULL;
+	char buffer[1 << 16];
 	size_t size;
 	FILE *file;
 
@@ -82,10 +99,13 @@ static GArray *kallsyms_of(const char *owner)
 	file = fopen(symbol_options.kallsyms ? symbol_options.kallsyms : KALLSYMS, "re");
 	if (!file && symbol_options.kallsyms)
 		die("cannot read %s: %m", symbol_options.kallsyms);
-	while (file && getline(&line, &size, file) > 0)
+	if (!file)
+		return symtab_of_owner(owners, owner);
+	/* stdio would read procfs a kilobyte at a time. */
+	setvbuf(file, buffer, _IOFBF, sizeof(buffer));
+	while (getline(&line, &size, file) > 0)
 		add_kallsyms_line(owners, line);
-	if (file)
-		fclose(file);
+	fclose(file);
 	return symtab_of_owner(owners, owner);
 }
 

@@ -16,12 +16,24 @@ static int compare_starts(const void *left, const void *right)
 	return (a->start > b->start) - (a->start < b->start);
 }
 
+/* As kallsyms is, whose hundred thousand symbols take long to sort. */
+static bool is_sorted(const GArray *symtab)
+{
+	const struct symbol *symbols = (const struct symbol *)symtab->data;
+
+	for (size_t i = 1; i < symtab->len; i++)
+		if (symbols[i].start < symbols[i - 1].start)
+			return false;
+	return true;
+}
+
 void symtab_finish(GArray *symtab)
 {
 	struct symbol *symbols = (struct symbol *)symtab->data;
 	uint64_t next = UINT64_MAX, reach = 0;
 
-	g_array_sort(symtab, compare_starts);
+	if (!is_sorted(symtab))
+		g_array_sort(symtab, compare_starts);
 	for (size_t i = symtab->len; i--;) {
 		struct symbol *s = &symbols[i];
 
