@@ -8,6 +8,34 @@
 /* Beyond this, as in a log without rounds, the older half leaves early. */
 #define QUEUE_BYTES_MAX (128 << 20)
 
+#define SPARE_BYTES_MAX (8 << 20)
+
+/* A whole round's records come and go at once, which is too many for malloc()'s own cache. */
+struct perf_event_header *libpmc_queue_buffer(struct log_queue *q, size_t size)
+{
+	size_t words = size / sizeof(uint64_t);
+	void *buffer = words < ARRAY_SIZE(q->spares) ? q->spares[words] : NULL;
+
+	if (!buffer)
+		return malloc(size);
+	q->spares[words] = *(void **)buffer;
+	q->spare_bytes -= size;
+	return buffer;
+}
+
+static void recycle(struct log_queue *q, struct perf_event_header *header, size_t size)
+{
+	size_t words = size / sizeof(uint64_t);
+
+	if (words >= ARRAY_SIZE(q->spares) || q->spare_bytes > SPARE_BYTES_MAX) {
+		free(header);
+		return;
+	}
+	q->spare_bytes += size;
+	*(void **)header = q->spares[words];
+	q->spares[words] = header;
+}
+
 static size_t cost(const struct log_record *record)
 {
 	return sizeof(*record) + record->header->size;
@@ -24,9 +52,10 @@ static int compare_records(const void *left, const void *right)
 
 static void sort(struct log_queue *q)
 {
-	if (q->tail > q->head)
+	if (q->disordered)
 		qsort(q->records + q->head, q->tail - q->head, sizeof(*q->records),
 		      compare_records);
+	q->disordered = false;
 }
 
 static int make_room(struct log_queue *q)
@@ -61,6 +90,7 @@ int libpmc_queue_add(struct log_queue *q, const struct log_record *record)
 {
 	if (q->tail == q->capacity && make_room(q))
 		return -1;
+	q->disordered |= q->tail > q->head && record->time < q->records[q->tail - 1].time;
 	q->records[q->tail++] = *record;
 	q->bytes += cost(record);
 	q->newest = MAX(q->newest, record->time);
@@ -93,8 +123,10 @@ const struct log_record *libpmc_queue_next(struct log_queue *q)
 		return NULL;
 	record = &q->records[q->head++];
 	q->bytes -= cost(record);
-	free(q->current);
+	if (q->current)
+		recycle(q, q->current, q->current_size);
 	q->current = record->header;
+	q->current_size = record->header->size;
 	return record;
 }
 
@@ -102,6 +134,9 @@ void libpmc_queue_free(struct log_queue *q)
 {
 	for (size_t i = q->head; i < q->tail; i++)
 		free(q->records[i].header);
+	for (size_t words = 0; words < ARRAY_SIZE(q->spares); words++)
+		while (q->spares[words])
+			free(libpmc_queue_buffer(q, words * sizeof(uint64_t)));
 	free(q->records);
 	free(q->current);
 	*q = (struct log_queue){};

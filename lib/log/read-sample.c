@@ -104,26 +104,42 @@ static void skip_branches(struct cursor *c, uint64_t type)
 	cursor_take(c, count, (3 + words(type, BRANCH_COUNTERS)) * sizeof(uint64_t));
 }
 
+/* Appends the addresses up to the next context marker, as far as they fit. Returns its place. */
+static const uint64_t *append_chain(struct pmclog_ev_callchain *cc, const uint64_t *at,
+				    const uint64_t *end)
+{
+	uint32_t npc = cc->pl_npc;
+
+	for (; at < end && *at < PERF_CONTEXT_MAX; at++)
+		if (npc < ARRAY_SIZE(cc->pl_pc))
+			cc->pl_pc[npc++] = *at;
+	cc->pl_npc = npc;
+	return at;
+}
+
 /* Appends to the sampled address, which a chain repeats if it starts in the same mode. */
 static void read_chain(struct cursor *c, struct pmclog_ev_callchain *cc)
 {
 	uint64_t count = cursor_u64(c);
-	const uint64_t *chain = cursor_take(c, count, sizeof(*chain));
+	const uint64_t *at = cursor_take(c, count, sizeof(*at)), *end = at ? at + count : NULL;
 	const uint64_t own = cc->pl_nkernel ? PERF_CONTEXT_KERNEL : PERF_CONTEXT_USER;
 	bool repeats = !(cc->pl_cpuflags & PMC_CC_F_GUEST);
 	uint64_t context = own;
 
 	cc->pl_cpuflags |= PMC_CC_F_CHAIN;
-	for (uint64_t i = 0; chain && i < count && cc->pl_npc < ARRAY_SIZE(cc->pl_pc); i++) {
-		if (chain[i] >= PERF_CONTEXT_MAX) {
-			context = chain[i];
+	while (at != end) {
+		if (*at >= PERF_CONTEXT_MAX) {
+			context = *at++;
 		} else if (repeats && context == own) {
 			repeats = false;
+			at++;
 		} else if (context == PERF_CONTEXT_USER) {
-			cc->pl_pc[cc->pl_npc++] = chain[i];
+			at = append_chain(cc, at, end);
 		} else if (context == PERF_CONTEXT_KERNEL && cc->pl_npc == cc->pl_nkernel) {
-			cc->pl_pc[cc->pl_npc++] = chain[i];
-			cc->pl_nkernel++;
+			at = append_chain(cc, at, end);
+			cc->pl_nkernel = cc->pl_npc;
+		} else {
+			at++;
 		}
 	}
 }

@@ -32,14 +32,15 @@ enum pmclog_state libpmc_log_no_memory(struct log_reader *r)
 	return libpmc_log_fail(r, ENOMEM, "out of memory while reading the log");
 }
 
-static enum pmclog_state queue_record(struct log_reader *r, struct cursor bytes)
+static enum pmclog_state queue_record(struct log_reader *r, const void *bytes, size_t size)
 {
-	struct log_record record = { .offset = r->input.offset, .header = malloc(bytes.left) };
+	struct log_record record = { .offset = r->input.offset,
+				     .header = libpmc_queue_buffer(&r->queue, size) };
 	enum pmclog_state state;
 
 	if (!record.header)
 		return libpmc_log_no_memory(r);
-	memcpy(record.header, bytes.at, bytes.left);
+	memcpy(record.header, bytes, size);
 	state = libpmc_record_identify(r, &record);
 	if (state == PMCLOG_OK && libpmc_queue_add(&r->queue, &record))
 		state = libpmc_log_no_memory(r);
@@ -49,23 +50,24 @@ static enum pmclog_state queue_record(struct log_reader *r, struct cursor bytes)
 }
 
 /* What follows a record without counting in its size. */
-static uint64_t payload_size(const struct perf_event_header *header, struct cursor bytes)
+static uint64_t payload_size(const struct perf_event_header *header, const char *record)
 {
-	cursor_take(&bytes, 1, sizeof(*header));
+	struct cursor bytes = { record + sizeof(*header), header->size - sizeof(*header), false };
+
 	if (header->type == LOG_RECORD_TRACING_DATA)
 		return cursor_u32(&bytes);
 	return header->type == LOG_RECORD_AUXTRACE ? cursor_u64(&bytes) : 0;
 }
 
 static enum pmclog_state route_record(struct log_reader *r, const struct perf_event_header *header,
-				      struct cursor bytes)
+				      const char *record)
 {
 	if (libpmc_record_is_event(header))
-		return queue_record(r, bytes);
+		return queue_record(r, record, header->size);
 	if (header->type == LOG_RECORD_COMPRESSED || header->type == LOG_RECORD_COMPRESSED2)
 		return libpmc_log_fail(r, ENOTSUP, "the log is compressed; record without -z");
 	if (header->type != LOG_RECORD_FINISHED_ROUND)
-		return libpmc_header_record(r, bytes);
+		return libpmc_header_record(r, (struct cursor){ record, header->size, false });
 	libpmc_queue_finish_round(&r->queue);
 	return PMCLOG_OK;
 }
@@ -102,11 +104,11 @@ static enum pmclog_state take_record(struct log_reader *r)
 	state = libpmc_input_peek(r, header.size, &bytes);
 	if (state != PMCLOG_OK)
 		return state;
-	payload = payload_size(&header, bytes);
+	payload = payload_size(&header, bytes.at);
 	if (payload > r->data_end - r->input.offset - header.size)
 		return libpmc_log_damaged(r, r->input.offset,
 					  "a trace runs past the end of the data");
-	state = route_record(r, &header, bytes);
+	state = route_record(r, &header, bytes.at);
 	if (state == PMCLOG_OK)
 		libpmc_input_skip(&r->input, header.size + payload);
 	return state;

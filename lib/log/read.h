@@ -118,9 +118,13 @@ struct log_queue {
 	struct log_record *records;
 	size_t capacity;
 	size_t head, ready, tail; /* from head to ready, the order is final */
+	bool disordered;	  /* the rest needs sorting */
 	size_t bytes;
 	uint64_t newest, newest_of_last_round;
-	void *current; /* the record that the caller is looking at */
+	void *current; /* the record that the caller is looking at, and may have written to */
+	size_t current_size;
+	void *spares[160]; /* lists of free buffers, by their number of words */
+	size_t spare_bytes;
 };
 
 struct log_reader {
@@ -172,7 +176,8 @@ static inline bool log_attr_is_dummy(const struct log_attr *a)
 	return a->attr.type == PERF_TYPE_SOFTWARE && a->attr.config == PERF_COUNT_SW_DUMMY;
 }
 
-/* read-queue.c. The queue takes over a record's header, which came from malloc(). */
+/* read-queue.c. The queue takes over a record's header, which came from the first of these. */
+struct perf_event_header *libpmc_queue_buffer(struct log_queue *q, size_t size);
 int libpmc_queue_add(struct log_queue *q, const struct log_record *record);
 void libpmc_queue_finish_round(struct log_queue *q);
 void libpmc_queue_release_all(struct log_queue *q);
