@@ -176,6 +176,8 @@ losses_are_stated_with_the_fix() {
 	expect_match '20 of 80 stacks \(25.00%\) break off.*--call-graph dwarf' "$stderr"
 	report -j
 	expect_json '[.lost, .throttled, .profiles[0].broken_stacks, (.notes | length)]' '[20,2,20,3]'
+	report -j --no-children
+	expect_json '.profiles[0] | [.broken_stacks, (.rows[] | .function, .self.samples)]' '[20,"hot",80]'
 }
 
 pipes() {

@@ -91,6 +91,17 @@ static void add_pmc(struct profile *profile, const struct pmclog_ev_pmcallocate 
 		g_ptr_array_add(profile->events, event);
 	}
 	g_hash_table_insert(profile->event_of_pmc, GUINT_TO_POINTER(pmc->pl_pmcid), event);
+	profile->last_event = NULL;
+}
+
+static struct event *event_of_pmc(struct profile *profile, pmc_id_t id)
+{
+	if (!profile->last_event || profile->last_pmc != id) {
+		profile->last_event = g_hash_table_lookup(profile->event_of_pmc,
+							  GUINT_TO_POINTER(id));
+		profile->last_pmc = id;
+	}
+	return profile->last_event;
 }
 
 static bool passes(GHashTable *filter, const void *value)
@@ -114,8 +125,7 @@ static void add_stack(struct event *event, const struct stack *key, struct tally
 
 static void add_sample(struct profile *profile, const struct pmclog_ev_callchain *sample)
 {
-	struct event *event = g_hash_table_lookup(profile->event_of_pmc,
-						  GUINT_TO_POINTER(sample->pl_pmcid));
+	struct event *event = event_of_pmc(profile, sample->pl_pmcid);
 	const struct thread *thread = tasks_thread(&profile->tasks, sample->pl_pid, sample->pl_tid);
 	const uint32_t flags = sample->pl_cpuflags;
 	const struct context context = {
@@ -134,9 +144,12 @@ static void add_sample(struct profile *profile, const struct pmclog_ev_callchain
 	    !passes(profile->comms, context.thread_name))
 		return;
 	key->context = context_narrow(&context, profile->keys);
-	key->depth = stack_resolve(&profile->tasks, thread->process, sample, key->frames, &fault);
+	key->depth = 1;
 	if (profile->leaves_only)
-		key->depth = 1;
+		stack_resolve_leaf(&profile->tasks, thread->process, sample, key->frames, &fault);
+	else
+		key->depth = stack_resolve(&profile->tasks, thread->process, sample, key->frames,
+					   &fault);
 	event->has_chains |= !!(flags & PMC_CC_F_CHAIN);
 	event->broken[fault]++;
 	add_stack(event, key, (struct tally){ 1, sample->pl_period });

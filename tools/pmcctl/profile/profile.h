@@ -77,6 +77,8 @@ struct profile {
 	struct tasks tasks;
 	GPtrArray *events;
 	GHashTable *event_of_pmc;
+	struct event *last_event; /* most logs have only one */
+	pmc_id_t last_pmc;
 	struct stack *scratch;
 	uint64_t samples; /* before filtering */
 	uint64_t lost, throttles;

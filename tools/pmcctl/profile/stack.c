@@ -5,6 +5,15 @@
 /* Where the driver, and perf_event one sooner, stop following frame pointers. */
 #define CHAIN_DEPTH_LIMIT 127
 
+#define RECENT_BITS 14
+
+/* Most addresses come again and again. One that is here needs no search for mapping or symbol. */
+static struct recent_frame {
+	uint64_t address;
+	uint64_t space; /* its serial */
+	const struct frame *frame;
+} recent_frames[1 << RECENT_BITS];
+
 static const struct frame *unmapped_frame(void)
 {
 	static const struct frame *frame;
@@ -14,25 +23,59 @@ static const struct frame *unmapped_frame(void)
 	return frame;
 }
 
-static const struct frame *kernel_frame(const struct tasks *tasks, uint64_t address)
+static struct recent_frame *recent_slot(const struct space *space, uint64_t address)
 {
-	const struct mapping *map = space_find(tasks->kernel, address);
-
-	return map ? module_frame(map->module, address) :
-		     module_frame(module_named("[unmapped kernel]"), 0);
+	return &recent_frames[(address + (space->serial << 20)) * 0x9e3779b97f4a7c15 >>
+			      (64 - RECENT_BITS)];
 }
 
-static const struct frame *user_frame(struct process *process, uint64_t address)
+static const struct frame *recall(const struct space *space, uint64_t address)
+{
+	const struct recent_frame *slot = recent_slot(space, address);
+
+	return slot->address == address && slot->space == space->serial ? slot->frame : NULL;
+}
+
+static const struct frame *remember(const struct space *space, uint64_t address,
+				    const struct frame *frame)
+{
+	*recent_slot(space, address) = (struct recent_frame){ address, space->serial, frame };
+	return frame;
+}
+
+static const struct frame *find_kernel_frame(const struct space *kernel, uint64_t address)
+{
+	const struct mapping *map = space_find(kernel, address);
+
+	if (!map)
+		return remember(kernel, address,
+				module_frame(module_named("[unmapped kernel]"), 0));
+	return remember(kernel, address, module_frame(map->module, address));
+}
+
+static const struct frame *kernel_frame(const struct tasks *tasks, uint64_t address)
+{
+	return recall(tasks->kernel, address) ?: find_kernel_frame(tasks->kernel, address);
+}
+
+static const struct frame *find_user_frame(struct process *process, uint64_t address)
 {
 	const struct mapping *map = space_find(process->space, address);
 
 	if (!map)
 		return unmapped_frame();
 	if (map->module)
-		return module_frame(map->module, address - map->start + map->offset);
+		return remember(process->space, address,
+				module_frame(map->module, address - map->start + map->offset));
+	/* Not remembered: processes that share a space have their own maps, and those change. */
 	if (!process->jit)
 		process->jit = module_of_jit(process->pid);
 	return module_frame(process->jit, address);
+}
+
+static const struct frame *user_frame(struct process *process, uint64_t address)
+{
+	return recall(process->space, address) ?: find_user_frame(process, address);
 }
 
 /* A return address may be in the next line, or the next function; the byte before is the call. */
@@ -86,6 +129,29 @@ static int resolve_user(struct process *process, const struct pmclog_ev_callchai
 	else if (!unwound && !is_called_by_libc(frames, depth))
 		*fault = STACK_NO_FRAME_POINTERS;
 	return depth;
+}
+
+/* The usual case, in which two or three frames at the outer end show that a chain is whole. */
+static bool chain_ends_at_entry(struct process *process, const struct pmclog_ev_callchain *sample)
+{
+	for (uint32_t i = sample->pl_npc; i-- > sample->pl_nkernel;)
+		if (user_frame(process, place_in_chain(sample, i))->is_entry)
+			return true;
+	return false;
+}
+
+void stack_resolve_leaf(struct tasks *tasks, struct process *process,
+			const struct pmclog_ev_callchain *sample, const struct frame **frames,
+			enum stack_fault *fault)
+{
+	if (sample->pl_stack || (sample->pl_cpuflags & PMC_CC_F_GUEST) ||
+	    !chain_ends_at_entry(process, sample)) {
+		stack_resolve(tasks, process, sample, frames, fault);
+		return;
+	}
+	*fault = STACK_WHOLE;
+	frames[0] = sample->pl_nkernel ? kernel_frame(tasks, sample->pl_pc[0]) :
+					 user_frame(process, sample->pl_pc[0]);
 }
 
 int stack_resolve(struct tasks *tasks, struct process *process,

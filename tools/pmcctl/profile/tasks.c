@@ -10,7 +10,9 @@
 static struct space *space_new(GArray *mappings)
 {
 	struct space *space = g_rc_box_new0(struct space);
+	static uint64_t serial;
 
+	space->serial = ++serial;
 	space->mappings = mappings ? mappings : g_array_new(false, false, sizeof(struct mapping));
 	return space;
 }

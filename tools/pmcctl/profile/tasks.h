@@ -8,6 +8,7 @@
 /* A forked child shares its parent's until either maps something. */
 struct space {
 	GArray *mappings; /* sorted, and apart */
+	uint64_t serial;  /* never zero, and never used again */
 	struct unwinder *unwinder;
 };
 
@@ -62,6 +63,11 @@ enum stack_fault {
 int stack_resolve(struct tasks *tasks, struct process *process,
 		  const struct pmclog_ev_callchain *sample, const struct frame **frames,
 		  enum stack_fault *fault);
+
+/* The same where only @frames[0] is wanted. It may use all of @frames. */
+void stack_resolve_leaf(struct tasks *tasks, struct process *process,
+			const struct pmclog_ev_callchain *sample, const struct frame **frames,
+			enum stack_fault *fault);
 
 /* unwind.c */
 
