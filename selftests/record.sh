@@ -66,6 +66,15 @@ the_defaults_and_the_old_file() {
 	expect_equal precious "$(<pmc.data.old)"
 }
 
+a_recording_that_never_starts_displaces_none() {
+	echo newer >kept && echo older >kept.old
+	run pmcctl record -o kept -- ./no-such-command
+	expect_equal '127 newer older' "$status $(cat kept* | xargs)"
+	run pmcctl record -o kept --call-graph dwarf -m 1 -- true
+	expect_error 'raise -m'
+	expect_equal 'newer older' "$(cat kept* | xargs)"
+}
+
 a_library_that_comes_and_goes_has_symbols() {
 	record "${by_period[@]}" -- ./host ./plugin.so
 	report
@@ -169,7 +178,8 @@ for name in perf_sees_the_same_shares_and_stacks perf_unwinds_the_same_stacks \
 	run_case $name pmu perf
 done
 for name in a_library_that_comes_and_goes_has_symbols a_brief_process_has_symbols \
-	a_rebuilt_program_is_flagged the_period_in_force_is_told; do
+	a_rebuilt_program_is_flagged the_period_in_force_is_told \
+	a_recording_that_never_starts_displaces_none; do
 	run_case $name pmu
 done
 for name in a_setuid_program_stays_hidden running_tasks_and_cpus kernel_samples_have_names; do

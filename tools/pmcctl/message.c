@@ -37,6 +37,18 @@ void complain(const char *format, ...)
 	fputc('\n', stderr);
 }
 
+char *format_text(const char *format, ...)
+{
+	va_list args;
+	char *text;
+	int length;
+
+	va_start(args, format);
+	length = vasprintf(&text, format, args);
+	va_end(args);
+	return must_have(length < 0 ? NULL : text);
+}
+
 int must(int ret)
 {
 	if (ret < 0)

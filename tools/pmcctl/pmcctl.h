@@ -34,6 +34,9 @@ int must(int ret);
 /* Dies if an allocation failed; else returns it. */
 void *must_have(void *memory);
 
+/* asprintf(), which dies if it fails. */
+char *format_text(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
 /* Writes untrusted text with its control characters replaced. */
 void put_text(const char *text, FILE *out);
 

@@ -68,19 +68,45 @@ static int take_standard_output(void)
 	return fd;
 }
 
+/* The file that the log replaces waits under another name until the recording has started. */
+static struct {
+	const char *path;
+	char *aside;
+} displaced;
+
+static void put_back_displaced(void)
+{
+	if (displaced.aside && rename(displaced.aside, displaced.path))
+		complain("the earlier '%s' is now '%s'", displaced.path, displaced.aside);
+}
+
+static void keep_displaced_as_old(void)
+{
+	char *old;
+
+	if (!displaced.aside)
+		return;
+	old = format_text("%s.old", displaced.path);
+	if (rename(displaced.aside, old))
+		complain("cannot write '%s' (%m), so the earlier log is '%s'", old,
+			 displaced.aside);
+	free(old);
+	free(displaced.aside);
+	displaced.aside = NULL;
+}
+
 /* Samples show addresses and stacks, so the file is its owner's alone. */
 static int create_output(const char *path)
 {
 	struct stat existing;
-	char *old;
 	int fd;
 
 	if (!stat(path, &existing) && S_ISREG(existing.st_mode) && existing.st_size) {
-		if (asprintf(&old, "%s.old", path) < 0)
-			die("out of memory");
-		if (rename(path, old))
-			die("cannot keep '%s' as '%s': %m", path, old);
-		free(old);
+		displaced.path = path;
+		displaced.aside = format_text("%s.old.%d", path, getpid());
+		if (rename(path, displaced.aside))
+			die("cannot keep '%s' as '%s.old': %m", path, path);
+		atexit(put_back_displaced);
 	}
 	fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
 	if (fd < 0)
@@ -137,12 +163,12 @@ static int run_record(int argc, char **argv)
 		    "or use -p or -a");
 	if (!strcmp(options.output, "-"))
 		fd = take_standard_output();
-	/* Whatever can be refused comes first, so that it does not displace a recording. */
 	sampling_prepare(&options.sampling);
 	if (fd < 0)
 		fd = create_output(options.output);
 	sampling_start(&options.sampling, fd);
 	close(fd);
+	keep_displaced_as_old();
 	wait_for_end(&options);
 	status = sampling_finish(&options.sampling);
 	summarize(&options);

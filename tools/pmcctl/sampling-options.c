@@ -89,6 +89,9 @@ static void check(const struct sampling *sampling)
 		die("-c and -F do not go together; give a period or a frequency");
 	if (sampling->system_wide && sampling->targets.n)
 		die("-a and -C do not go with -p or -t; sample CPUs or tasks");
+	if (sampling->ring_size && sampling->ring_size < 4 * sampling->stack_size)
+		die("a ring of %u bytes is too small for such stacks; raise -m",
+		    sampling->ring_size);
 }
 
 static error_t parse_option(int key, char *arg, struct argp_state *state)

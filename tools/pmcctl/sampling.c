@@ -117,9 +117,6 @@ static void open_log(const struct sampling *sampling, int fd)
 {
 	uint32_t size = STACK_RING_SIZE;
 
-	if (sampling->ring_size && sampling->ring_size < 4 * sampling->stack_size)
-		die("a ring of %u bytes is too small for such stacks; raise -m",
-		    sampling->ring_size);
 	if (sampling->ring_size || !sampling->stack_size) {
 		must(pmc_configure_log(fd, sampling->ring_size));
 		return;

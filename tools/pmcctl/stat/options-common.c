@@ -3,7 +3,6 @@
 #include <ctype.h>
 #include <limits.h>
 #include <math.h>
-#include <stdarg.h>
 #include <string.h>
 
 #include "options.h"
@@ -79,18 +78,6 @@ void strings_add(struct strings *strings, const char *text)
 {
 	strings->items = must_have(reallocarray(strings->items, strings->n + 1, sizeof(text)));
 	strings->items[strings->n++] = text;
-}
-
-char *format_text(const char *format, ...)
-{
-	va_list args;
-	char *text;
-	int length;
-
-	va_start(args, format);
-	length = vasprintf(&text, format, args);
-	va_end(args);
-	return must_have(length < 0 ? NULL : text);
 }
 
 static void set_overflow(struct options *options, enum overflow overflow)

@@ -102,9 +102,6 @@ double parse_percentage(const char *text);
 
 void strings_add(struct strings *strings, const char *text);
 
-/* asprintf(), which dies if it fails. */
-char *format_text(const char *format, ...) __attribute__((format(printf, 1, 2)));
-
 /* options.c */
 void parse_stat_options(struct options *options, int argc, char **argv);
 void check_stat_options(const struct options *options);
