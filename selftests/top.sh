@@ -36,6 +36,11 @@ it_needs_a_terminal_and_a_sane_delay() {
 	expect_error '-d takes seconds'
 }
 
+wrong_kernel_symbols_are_refused_before_the_screen_opens() {
+	start_top -k split
+	eventually shows $'^pmcctl: split is not the running kernel[^\n]*\nstatus 125'
+}
+
 a_process_scrolls_resizes_and_quits() {
 	start_busy ./split -1 nap
 	start_top -e instructions:u,branches:u -c 300007 -g -p "$busy"
@@ -96,7 +101,8 @@ a_jit_map_is_read_again() {
 
 run_case it_needs_a_terminal_and_a_sane_delay
 for name in a_process_scrolls_resizes_and_quits quitting_ends_the_command a_jit_map_is_read_again \
-	a_command_is_kept_off_the_screen_and_gives_its_status; do
+	a_command_is_kept_off_the_screen_and_gives_its_status \
+	wrong_kernel_symbols_are_refused_before_the_screen_opens; do
 	run_case $name pmu tmux
 done
 run_case the_machine_is_the_default_and_names_stay_text pmu tmux root

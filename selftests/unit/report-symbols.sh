@@ -175,6 +175,11 @@ the_kernel_and_its_modules_from_a_copy() {
 	expect_lines 'program;main;hot;schedule;helper;driver_poll 1000'
 	report --no-children --kallsyms kallsyms
 	expect_rows '100.00% 1 [my_driver] driver_poll'
+	sed 's/^ffffffff[0-9a-f]*/0000000000000000/' kallsyms >hidden
+	report --kallsyms hidden
+	expect_match 'hidden has no addresses.*copy /proc/kallsyms as root' "$stderr"
+	run pmcctl report --kallsyms .
+	expect_error 'cannot read \.: Is a directory'
 	# Neither that kernel nor that module is running.
 	report --folded
 	expect_lines 'program;main;hot;[kernel];[kernel];[my_driver] 1000'

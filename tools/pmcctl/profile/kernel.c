@@ -3,9 +3,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <elfutils/libdwelf.h>
+
 #include "symbols.h"
 
-#define KALLSYMS "/proc/kallsyms"
+#define KALLSYMS     "/proc/kallsyms"
+#define KERNEL_NOTES "/sys/kernel/notes"
 
 static const struct module *recorded_kernel;
 
@@ -37,7 +40,30 @@ static bool notes_differ(const char *path, const struct pmclog_file_id *id)
 /* Whether the log names a kernel that may not be the running one. */
 bool kernel_differs(void)
 {
-	return recorded_kernel && notes_differ("/sys/kernel/notes", &recorded_kernel->id);
+	return recorded_kernel && notes_differ(KERNEL_NOTES, &recorded_kernel->id);
+}
+
+/* For `top`, which cannot die with a message once it has the screen. */
+void kernel_check_vmlinux_is_running(void)
+{
+	const char *given = symbol_options.vmlinux;
+	struct pmclog_file_id id = {};
+	const void *bytes;
+	ssize_t size;
+	Elf *elf;
+
+	if (!given)
+		return;
+	elf = binary_open(given, NULL);
+	if (!elf)
+		die("cannot read %s: %m", given);
+	size = dwelf_elf_gnu_build_id(elf, &bytes);
+	id.pl_build_id_size = CLAMP(size, 0, PMCLOG_BUILD_ID_MAX);
+	if (size > 0)
+		memcpy(id.pl_build_id, bytes, id.pl_build_id_size);
+	if (size <= 0 || notes_differ(KERNEL_NOTES, &id))
+		die("%s is not the running kernel; give its own vmlinux, or none", given);
+	elf_end(elf);
 }
 
 static GArray *symtab_of_owner(GHashTable *owners, const char *owner)
@@ -97,8 +123,6 @@ static GArray *kallsyms_of(const char *owner)
 		return symtab_of_owner(owners, owner);
 	owners = g_hash_table_new(g_str_hash, g_str_equal);
 	file = fopen(symbol_options.kallsyms ? symbol_options.kallsyms : KALLSYMS, "re");
-	if (!file && symbol_options.kallsyms)
-		die("cannot read %s: %m", symbol_options.kallsyms);
 	if (!file)
 		return symtab_of_owner(owners, owner);
 	/* stdio would read procfs a kilobyte at a time. */
@@ -153,8 +177,13 @@ static bool load_kallsyms(struct module *kernel)
 		return false;
 	}
 	if (!kallsyms_of("")->len) {
-		note("kallsyms shows no addresses, so the kernel's samples have no names; run "
-		     "as root, or give --vmlinux");
+		if (symbol_options.kallsyms)
+			note("%s has no addresses, so the kernel's samples have no names; copy "
+			     "%s as root",
+			     symbol_options.kallsyms, KALLSYMS);
+		else
+			note("kallsyms shows no addresses, so the kernel's samples have no names; "
+			     "run as root, or give --vmlinux");
 		return false;
 	}
 	use_symtab(kernel, kallsyms_of(""));

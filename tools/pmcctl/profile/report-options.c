@@ -2,6 +2,7 @@
 /* The command line of `pmcctl report`. An option that perf report has means the same here. */
 #include <argp.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "report.h"
 
@@ -125,22 +126,31 @@ static double parse_percent(const char *text)
 	return value;
 }
 
-static const char *existing(const char *path, GFileTest kind)
+static const char *existing_folder(const char *path)
 {
-	if (!g_file_test(path, kind))
-		die("there is no %s %s", kind == G_FILE_TEST_IS_DIR ? "folder" : "file", path);
+	if (!g_file_test(path, G_FILE_TEST_IS_DIR))
+		die("there is no folder %s", path);
+	return path;
+}
+
+/* Checked now, as it is read only at the first sample of the kernel. */
+static const char *readable_file(const char *path)
+{
+	if (g_file_test(path, G_FILE_TEST_IS_DIR))
+		die("cannot read %s: %s", path, strerror(EISDIR));
+	if (access(path, R_OK))
+		die("cannot read %s: %m", path);
 	return path;
 }
 
 static error_t parse_symbol_option(int key, const char *arg)
 {
 	if (key == OPTION_SYMFS)
-		symbol_options.symfs = g_canonicalize_filename(existing(arg, G_FILE_TEST_IS_DIR),
-							       NULL);
+		symbol_options.symfs = g_canonicalize_filename(existing_folder(arg), NULL);
 	else if (key == 'k')
-		symbol_options.vmlinux = existing(arg, G_FILE_TEST_EXISTS);
+		symbol_options.vmlinux = readable_file(arg);
 	else if (key == OPTION_KALLSYMS)
-		symbol_options.kallsyms = existing(arg, G_FILE_TEST_EXISTS);
+		symbol_options.kallsyms = readable_file(arg);
 	else if (key == OPTION_NO_DEMANGLE)
 		symbol_options.mangled = true;
 	else

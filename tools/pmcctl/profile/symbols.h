@@ -151,6 +151,7 @@ void elf_find_line(struct module *module, uint64_t address, struct frame *frame)
 
 void kernel_recorded(const struct module *kernel);
 bool kernel_differs(void);
+void kernel_check_vmlinux_is_running(void);
 void kernel_load_symbols(struct module *kernel);
 void kernel_load_module_symbols(struct module *module);
 

@@ -128,6 +128,7 @@ static int run_top(int argc, char **argv)
 	report_settle(&top.feed.report);
 	sampling->system_wide |= !sampling->argv && !sampling->targets.n;
 	screen_check();
+	kernel_check_vmlinux_is_running();
 	if (sampling->argv)
 		fork_off_terminal(sampling);
 	allow_many_files();
