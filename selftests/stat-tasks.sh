@@ -51,12 +51,13 @@ threads_that_come_and_go_during_the_attach_count_once() {
 }
 
 it_ends_with_the_last_of_its_processes() {
-	local sleeper
+	local sleeper tasks
 
 	sleep 1000 &>/dev/null &
 	sleeper=$!
 	start_service 2
-	in_control -e instructions:u -p "$service,$sleeper,$service"
+	tasks=("/proc/$service/task/"*)
+	in_control -e instructions:u -p "$service,$sleeper,$service,${tasks[1]##*/}"
 	order enable
 	kill "$sleeper"
 	request

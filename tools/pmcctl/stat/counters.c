@@ -9,8 +9,9 @@
 
 static int attach(const struct counters *counters, const struct group *group)
 {
+	/* Two ids may be of one process. */
 	for (int i = 0; i < counters->targets.n; i++)
-		if (pmc_attach(group->ids[0], counters->targets.ids[i]))
+		if (pmc_attach(group->ids[0], counters->targets.ids[i]) && errno != EEXIST)
 			return -1;
 	return 0;
 }
