@@ -190,6 +190,13 @@ pipes() {
 	done
 }
 
+a_pipe_that_does_not_block_is_waited_for() {
+	{ echo pipe && three_to_one; } | record
+	run perl -MFcntl -e 'fcntl STDIN, F_SETFL, O_NONBLOCK; exec @ARGV' pmcctl report -i - \
+		< <(sleep 0.3 && cat pmc.data)
+	expect_match '^cycles: 100 samples' "$stdout"
+}
+
 a_recording_cut_short_opens() {
 	{ echo unclosed && three_to_one; } | record
 	truncate -s -1 pmc.data
@@ -276,5 +283,6 @@ it_runs_when_installed() {
 run_cases by_function perf_gives_the_same_numbers_and_stacks by_line by_process_thread_and_cpu \
 	filters callers_and_callees events_stay_apart_and_their_cpus_merge callgrind_annotate_agrees \
 	flame_graph names_stay_text losses_are_stated_with_the_fix pipes a_recording_cut_short_opens \
+	a_pipe_that_does_not_block_is_waited_for \
 	damage_is_an_error_with_the_offset mistakes_are_explained progress_shows_only_on_a_terminal \
 	memory_does_not_follow_the_samples stat_does_not_load_what_report_needs it_runs_when_installed

@@ -2,6 +2,7 @@
 /* pmcctl report: reads a log, and writes the forms that were asked for. */
 #include <fcntl.h>
 #include <inttypes.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -35,10 +36,15 @@ static char *read_log(struct report *report)
 	char *failure = NULL;
 	struct pmclog_ev ev;
 	uint64_t size;
-	void *log;
+	struct pollfd input = { .fd = open_log(report->input, &size), .events = POLLIN };
+	void *log = must_have(pmclog_open(input.fd));
 
-	log = must_have(pmclog_open(open_log(report->input, &size)));
-	while (!pmclog_read(log, &ev)) {
+	while (!pmclog_read(log, &ev) || ev.pl_state == PMCLOG_REQUIRE_DATA) {
+		/* Whoever shares a pipe with us may have made it non-blocking. */
+		if (ev.pl_state == PMCLOG_REQUIRE_DATA) {
+			poll(&input, 1, -1);
+			continue;
+		}
 		profile_add(profile, &ev);
 		if (ev.pl_count % PROGRESS_EVENTS == 0)
 			progress_show(ev.pl_offset, size, profile->samples);
