@@ -152,6 +152,7 @@ completion_knows_subcommands_options_and_events() {
 	expect_completion '^page-faults$' compare --event = page-f
 	expect_completion '^TopdownL1$' stat -M topd
 	expect_completion '(^| )pmcctl( |$)' stat -a -- pmcct
+	expect_completion '(^| )pmcctl( |$)' top -- pmcct
 	expect_completion '^$' stat ls --per-p
 }
 

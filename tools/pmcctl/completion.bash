@@ -60,7 +60,7 @@ _pmcctl_words() {
 				option=
 			elif _pmcctl_takes_value "$help" "${COMP_WORDS[i]}"; then
 				option=${COMP_WORDS[i]}
-			elif [[ ${COMP_WORDS[i]} != -* && ${COMP_WORDS[1]} =~ ^(stat|record)$ ]]; then
+			elif [[ ${COMP_WORDS[i]} != -* && ${COMP_WORDS[1]} =~ ^(stat|record|top)$ ]]; then
 				return
 			fi
 			;;
@@ -73,7 +73,7 @@ _pmcctl_words() {
 		_pmcctl_value "$program" "$option" "${word#=}"
 	elif [[ $word == -* ]] && ((i == COMP_CWORD)); then
 		_pmcctl_offer '' "$word" < <(grep -oP '^ +(-., )?\K--[\w-]+' <<<"$help")
-	elif [[ ${COMP_WORDS[1]} =~ ^(stat|record)$ && $word != */* ]]; then
+	elif [[ ${COMP_WORDS[1]} =~ ^(stat|record|top)$ && $word != */* ]]; then
 		mapfile -t COMPREPLY < <(compgen -c -- "$word")
 	elif [[ ${COMP_WORDS[1]} =~ ^(list|encode)$ ]]; then
 		_pmcctl_value "$program" --event "$word"
