@@ -5,6 +5,8 @@
 # shellcheck source=selftests/stat-support.bash
 . "$(dirname "$0")/stat-support.bash"
 
+have_skylake() { [[ ${LAB_CPU-} == skylake ]]; }
+
 save_loop() {
 	count -e instructions:u,branches:u --save base.json loop
 }
@@ -21,6 +23,14 @@ the_file_has_the_documented_fields() {
 			join(" ")' base.json)"
 	expect_match '"cpu": "(Intel|AMD) family [0-9]+ model [0-9]+".*"(IAP|K8).0 select=0xc0 extra=0x0"' \
 		"$(<base.json)"
+}
+
+a_baseline_of_release_0_1_0_still_gates() {
+	cp "$selftests/stored/0.1.0-baseline.json" base.json
+	gate --fail-over instructions=0%,branches=0% loop
+	expect_equal 0 "$status"
+	gate --fail-over instructions=50% launch ./loop
+	expect_match "grew from $loop_instructions to 3000026" "$stderr"
 }
 
 # `launch ./loop` has 50.001% more instructions than `loop`.
@@ -123,6 +133,7 @@ compare_takes_turns_and_stops_at_a_failure() {
 }
 
 run_case the_file_has_the_documented_fields pmu lab
+run_case a_baseline_of_release_0_1_0_still_gates skylake
 run_case only_growth_over_the_limit_gives_3 pmu lab
 run_case a_failed_command_keeps_its_status_and_the_file pmu lab
 run_case a_mismatch_is_an_error pmu root

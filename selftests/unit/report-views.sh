@@ -197,6 +197,19 @@ a_pipe_that_does_not_block_is_waited_for() {
 	expect_match '^cycles: 100 samples' "$stdout"
 }
 
+# From `pmcctl record -e instructions:u,branches:u -c 400009 -g -- ./split 1` in the lab.
+logs_of_release_0_1_0_open() {
+	local format
+
+	for format in file pipe; do
+		report -i "$sources/../stored/0.1.0-$format.data" -j -s comm,module
+		expect_json '[.complete, (.profiles[] | .event, .samples, .events)]' \
+			'[true,"instructions:u",20,8000180,"branches:u",10,4000090]'
+		expect_json '[.profiles[0].rows[] | .comm, .module, .self.samples, .total.samples]' \
+			'["split","split",20,20,"split","libc.so.6",0,20]'
+	done
+}
+
 a_recording_cut_short_opens() {
 	{ echo unclosed && three_to_one; } | record
 	truncate -s -1 pmc.data
@@ -283,6 +296,6 @@ it_runs_when_installed() {
 run_cases by_function perf_gives_the_same_numbers_and_stacks by_line by_process_thread_and_cpu \
 	filters callers_and_callees events_stay_apart_and_their_cpus_merge callgrind_annotate_agrees \
 	flame_graph names_stay_text losses_are_stated_with_the_fix pipes a_recording_cut_short_opens \
-	a_pipe_that_does_not_block_is_waited_for \
+	a_pipe_that_does_not_block_is_waited_for logs_of_release_0_1_0_open \
 	damage_is_an_error_with_the_offset mistakes_are_explained progress_shows_only_on_a_terminal \
 	memory_does_not_follow_the_samples stat_does_not_load_what_report_needs it_runs_when_installed

@@ -114,6 +114,14 @@ bad_options_name_the_cause() {
 	expect_error 'two commands'
 }
 
+# All that needs no driver; stat-gate.sh has the rest.
+a_baseline_of_release_0_1_0_is_read() {
+	local file=$selftests/stored/0.1.0-baseline.json
+
+	run pmcctl stat --baseline "$file" --fail-over instructions=1%,branches:u=1%,cycles=1% true
+	expect_error "lacks the event 'cycles'"
+}
+
 markers_do_nothing_without_a_collector() {
 	run env PMC_REGIONS=2147483647 marked plain awkward threads unpaired
 	expect_equal 0 "$status$stdout$stderr"
@@ -166,6 +174,7 @@ run_case append_keeps_the_file
 run_case no_aslr_repeats_the_addresses personalities
 run_case progress_is_only_for_a_terminal
 run_case bad_options_name_the_cause
+run_case a_baseline_of_release_0_1_0_is_read
 run_case markers_do_nothing_without_a_collector
 run_case every_help_has_examples
 run_case completion_knows_subcommands_options_and_events
