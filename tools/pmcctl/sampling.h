@@ -9,7 +9,7 @@
 
 #include "cpulist.h"
 #include "pmcctl.h"
-#include "targets.h"
+#include "watch.h"
 
 /* Starts as all zeroes. sampling_parser fills in the first part. */
 struct sampling {

@@ -1,17 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The tasks that -p and -t name, and waiting for a measurement to end. */
+/* The tasks that -p and -t name. */
 #ifndef PMCCTL_TARGETS_H
 #define PMCCTL_TARGETS_H
 
-#include <poll.h>
 #include <stdbool.h>
-#include <stdint.h>
-
-#include "command.h"
-
-#define NSEC_PER_MSEC 1000000ULL
-#define NSEC_PER_SEC  1000000000ULL
-#define NO_DEADLINE   UINT64_MAX
+#include <sys/types.h>
 
 /* Starts as all zeroes. */
 struct targets {
@@ -20,30 +13,10 @@ struct targets {
 	bool are_threads;
 };
 
+/* Unless it is there already. */
+void targets_add(struct targets *targets, pid_t id);
+
 /* Adds a list such as "12,34", each id once. Dies on a bad list, or on a mix of -p and -t. */
 void targets_parse(struct targets *targets, const char *list, bool are_threads);
-
-/* What ends a measurement. */
-struct watch {
-	struct targets alive;
-	struct pollfd *fds; /* from index 1, a pidfd or -1 for each task that is alive */
-	bool has_tasks;
-	bool ends_on_signal;
-};
-
-/* It ends when the last of @targets has, or at INT or TERM. With no targets, only then. */
-void watch_targets(struct watch *watch, const struct targets *targets);
-
-/* It ends when @command has, which gets the signals. command_wait() is still due. */
-void watch_command(struct watch *watch, const struct command *command);
-
-enum wake { WAKE_ENDED, WAKE_DEADLINE, WAKE_READABLE };
-
-/* @fd may be -1. @deadline is on the clock of now_ns(), or NO_DEADLINE. */
-enum wake watch_wait(struct watch *watch, int fd, uint64_t deadline);
-
-void watch_close(struct watch *watch);
-
-uint64_t now_ns(void);
 
 #endif

@@ -4,7 +4,7 @@
 PROFILER := $(BUILD)/libexec/pmc/pmcctl-profile
 PROFILER_OWN_OBJECTS := $(call objects,tools/pmcctl/profile/*.c)
 PROFILER_PACKAGES := glib-2.0 jansson libdw libelf libcap ncursesw
-PROFILER_SHARED := main message command cpulist targets sampling sampling-options
+PROFILER_SHARED := main message command cpulist targets watch sampling sampling-options
 
 $(PROFILER_OWN_OBJECTS): override CPPFLAGS += -Itools/pmcctl \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PROFILER_PACKAGES)))

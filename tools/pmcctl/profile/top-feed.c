@@ -4,8 +4,8 @@
 #include <signal.h>
 #include <unistd.h>
 
-#include "targets.h"
 #include "top.h"
+#include "watch.h"
 
 /* Room for what arrives while symbols load. A smaller pipe works too. */
 #define PIPE_SIZE (1 << 20)

@@ -8,7 +8,7 @@
 #include <pmc.h>
 
 #include "pmcctl.h"
-#include "targets.h"
+#include "watch.h"
 
 /* What a row of the results stands for. */
 enum rows {
