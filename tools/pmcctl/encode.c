@@ -6,10 +6,8 @@
 
 #include <pmc.h>
 
+#include "names-options.h"
 #include "pmcctl.h"
-
-/* --cpu and --events, from list.c. */
-extern const struct argp names_argp;
 
 struct request {
 	const char *model;
@@ -35,7 +33,7 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 static const struct argp parser = {
 	.parser = parse_option,
 	.args_doc = "SPEC...",
-	.children = (const struct argp_child[]){ { .argp = &names_argp }, { 0 } },
+	.children = (const struct argp_child[]){ { .argp = &names_parser }, { 0 } },
 	.doc = "Prints a line for each event: its spec, its class, its select value, and the value "
 	       "of its extra register if it has one.\v"
 	       "Examples:\n"

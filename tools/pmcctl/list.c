@@ -8,37 +8,10 @@
 
 #include <pmc.h>
 
+#include "names-options.h"
 #include "pmcctl.h"
 
 #define NAME_WIDTH 40
-
-enum { OPTION_CPU = 256, OPTION_EVENTS };
-
-static error_t parse_names_option(int key, char *arg, struct argp_state *state)
-{
-	if (key == OPTION_CPU)
-		*(const char **)state->input = arg;
-	else if (key == OPTION_EVENTS)
-		must(pmc_use_event_file(arg));
-	else
-		return ARGP_ERR_UNKNOWN;
-	return 0;
-}
-
-/* The options that list and encode share. Their input is the model's name. */
-const struct argp names_argp = {
-	.options =
-		(const struct argp_option[]){
-			{ "cpu", OPTION_CPU, "MODEL", 0,
-			  "For this CPU, by libpfm4's name (skl, amd64_fam19h_zen4, ...) or coreduo; needs no driver",
-			  0 },
-			{ "events", OPTION_EVENTS, "FILE", 0,
-			  "Also read names from this perfmon or pmu-events JSON file or folder",
-			  0 },
-			{ 0 },
-		},
-	.parser = parse_names_option,
-};
 
 struct request {
 	const char *model;
@@ -84,7 +57,7 @@ static const struct argp parser = {
 		},
 	.parser = parse_option,
 	.args_doc = "[PATTERN]",
-	.children = (const struct argp_child[]){ { .argp = &names_argp }, { 0 } },
+	.children = (const struct argp_child[]){ { .argp = &names_parser }, { 0 } },
 	.doc = "Lists the events whose name or description holds PATTERN, in any case. "
 	       "A pattern with * or ? must match a whole name.\v"
 	       "Examples:\n"
