@@ -67,40 +67,31 @@ static bool is_core(const struct pmc_event_config *event)
 	       (event->class_id == PMC_CLASS_K8 && event->subclass == PMC_SUBCLASS_CORE);
 }
 
-static bool is_task_mode(enum pmc_mode mode)
-{
-	return mode == PMC_MODE_TC || mode == PMC_MODE_TS;
-}
-
 static int check_request(int n, enum pmc_mode mode, int cpu)
 {
 	if (n < 1 || n > PMC_GROUP_MAX)
 		return libpmc_fail(EINVAL, "a group has 1 to %d events, not %d", PMC_GROUP_MAX, n);
-	if (is_task_mode(mode) && cpu != PMC_CPU_ANY)
+	if (PMC_IS_VIRTUAL_MODE(mode) && cpu != PMC_CPU_ANY)
 		return libpmc_fail(EINVAL, "a task-mode PMC follows its tasks; pass PMC_CPU_ANY");
 	if (pmc_init())
 		return -1;
-	if (!is_task_mode(mode) && (cpu < 0 || (uint32_t)cpu >= libpmc.machine.out_ncpu))
+	if (!PMC_IS_VIRTUAL_MODE(mode) && (cpu < 0 || (uint32_t)cpu >= libpmc.machine.out_ncpu))
 		return libpmc_fail(EINVAL, "there is no CPU %d; a system-wide PMC needs 0 to %u",
 				   cpu, libpmc.machine.out_ncpu - 1);
 	return 0;
 }
 
-static bool is_sampling_mode(enum pmc_mode mode)
-{
-	return mode == PMC_MODE_SS || mode == PMC_MODE_TS;
-}
-
 static bool logs(const struct pmc_op_pmcallocate *op)
 {
-	return is_sampling_mode(op->mode) || op->flags & (PMC_F_LOG_PROCCSW | PMC_F_LOG_PROCEXIT);
+	return PMC_IS_SAMPLING_MODE(op->mode) ||
+	       op->flags & (PMC_F_LOG_PROCCSW | PMC_F_LOG_PROCEXIT);
 }
 
 static void fill_slots(struct libpmc_slot *leader, const struct pmc_op_pmcallocate *op,
 		       const struct pmc_event_config *event, pmc_id_t *ids)
 {
 	leader->npmcs = op->nevents;
-	leader->needs_target = is_task_mode(op->mode);
+	leader->needs_target = PMC_IS_VIRTUAL_MODE(op->mode);
 	leader->may_rdpmc = op->mode == PMC_MODE_TC && !(op->flags & ~PAGE_FLAGS);
 	libpmc_for_each_member(slot, leader) {
 		struct libpmc_detail *detail = libpmc_detail(slot);
@@ -109,7 +100,7 @@ static void fill_slots(struct libpmc_slot *leader, const struct pmc_op_pmcalloca
 		slot->leader = leader - libpmc.slots;
 		slot->kernel_id = event->out_id;
 		slot->rings = event->out_rings;
-		detail->period = is_sampling_mode(op->mode) ? event->out_count : 0;
+		detail->period = PMC_IS_SAMPLING_MODE(op->mode) ? event->out_count : 0;
 		detail->log_id = event->log_id;
 		detail->flags = op->flags;
 		*ids++ = slot->id;
@@ -161,7 +152,7 @@ static int allocate(struct pmc_op_pmcallocate *op, struct pmc_event_config *even
 	op->size = sizeof(*op);
 	op->event_size = sizeof(*events);
 	op->events = (uintptr_t)events;
-	if (is_sampling_mode(op->mode))
+	if (PMC_IS_SAMPLING_MODE(op->mode))
 		op->sample_fields = libpmc_log_fields(op->sample_fields, op->flags);
 
 	if (logs(op))

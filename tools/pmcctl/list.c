@@ -195,14 +195,12 @@ static int run_list(int argc, char **argv)
 	if (pmc_list_events(request.model, visit, &request)) {
 		if (errno != ENOPKG)
 			die("%s", pmc_error());
-		fputs("pmcctl: ", stderr);
-		put_text(pmc_error(), stderr);
-		fputc('\n', stderr);
+		complain("%s", pmc_error());
 	}
 	if (request.json)
 		puts(request.printed ? "\n]" : "[]");
 	else if (!request.printed)
-		fputs("pmcctl: no event matches; try a shorter pattern\n", stderr);
+		complain("no event matches; try a shorter pattern");
 	free(request.pattern);
 	return EXIT_SUCCESS;
 }

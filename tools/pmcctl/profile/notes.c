@@ -39,10 +39,6 @@ const GPtrArray *notes(void)
 
 void print_notes(void)
 {
-	fflush(stdout);
-	for (size_t i = 0; i < notes()->len; i++) {
-		fputs("pmcctl: ", stderr);
-		put_text(notes()->pdata[i], stderr);
-		fputc('\n', stderr);
-	}
+	for (size_t i = 0; i < notes()->len; i++)
+		complain("%s", (const char *)notes()->pdata[i]);
 }

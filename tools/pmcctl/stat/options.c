@@ -73,16 +73,14 @@ static void refuse(bool condition, const char *why)
 
 static void check_place(const struct options *o)
 {
-	bool counts_command = !o->system_wide && !o->targets.n;
-
-	refuse(counts_command && !o->command,
+	refuse(counts_command(o) && !o->command,
 	       "nothing to count; name a command, as in `pmcctl stat -- gzip -c FILE`, or use -p or -a");
 	refuse(o->system_wide && o->targets.n, "-p and -t do not go with -a or -C; choose one");
 	if (rows_are_cpus(o->rows) && !o->system_wide)
 		die("--%s needs -a or -C", rows_option(o->rows));
 	if (rows_are_tasks(o->rows) && o->system_wide)
 		die("--%s needs a command, -p or -t, and not -a or -C", rows_option(o->rows));
-	refuse(o->rows == ROWS_REGION && !counts_command,
+	refuse(o->rows == ROWS_REGION && !counts_command(o),
 	       "--regions counts a command that it starts, so it does not go with -p, -t, -a or -C");
 	refuse(!o->command && (o->pin || o->no_aslr), "--pin and --no-aslr need a command");
 }

@@ -81,6 +81,11 @@ struct options {
 	struct strings limits;
 };
 
+static inline bool counts_command(const struct options *options)
+{
+	return !options->system_wide && !options->targets.n;
+}
+
 static inline bool rows_are_cpus(enum rows rows)
 {
 	return rows >= ROWS_CPU && rows <= ROWS_SOCKET;

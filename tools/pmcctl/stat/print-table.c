@@ -113,7 +113,7 @@ static void put_subject(const struct options *options, FILE *out)
 		fputs(options->cpus ? "CPU(s) " : "system wide", out);
 		put_text(options->cpus ?: "", out);
 	}
-	for (char **arg = options->command; !targets->n && !options->system_wide && *arg; arg++) {
+	for (char **arg = options->command; counts_command(options) && *arg; arg++) {
 		put_text(*arg, out);
 		fputs(arg[1] ? " " : "", out);
 	}
@@ -153,7 +153,7 @@ static void print_ending(const struct printer *printer, const struct results *re
 	fputc('\n', out);
 	print_seconds(printer, &results->elapsed, "time elapsed", results->runs > 1);
 	fputc('\n', out);
-	if (!options->system_wide && !options->targets.n) {
+	if (counts_command(options)) {
 		print_seconds(printer, &results->user, "user", false);
 		print_seconds(printer, &results->system, "sys", false);
 		fputc('\n', out);

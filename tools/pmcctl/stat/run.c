@@ -41,11 +41,6 @@ struct run {
 	bool cut_short;
 };
 
-static bool counts_command(const struct options *options)
-{
-	return !options->system_wide && !options->targets.n;
-}
-
 static uint32_t task_flags(const struct options *options)
 {
 	uint32_t flags = options->no_inherit ? 0 : PMC_F_INHERIT;
