@@ -86,6 +86,11 @@ no_aslr_repeats_the_addresses() {
 }
 have_personalities() { setarch -R true 2>/dev/null; }
 
+pin_needs_no_driver() {
+	run pmcctl stat -n --pin grep Cpus_allowed_list /proc/self/status
+	expect_match $'^Cpus_allowed_list:\t[0-9]+$' "$stdout"
+}
+
 progress_is_only_for_a_terminal() {
 	on_terminal 'pmcctl stat -n -r 3 true'
 	expect_match 'run 1 of 3.*run 3 of 3' "$stdout"
@@ -172,6 +177,7 @@ run_case a_timeout_ends_the_command_and_is_no_failure
 run_case control_takes_descriptors_and_answers_as_perf
 run_case append_keeps_the_file
 run_case no_aslr_repeats_the_addresses personalities
+run_case pin_needs_no_driver
 run_case progress_is_only_for_a_terminal
 run_case bad_options_name_the_cause
 run_case a_baseline_of_release_0_1_0_is_read

@@ -8,7 +8,6 @@
 #include "pmcctl.h"
 
 #define ONLINE_FILE "/sys/devices/system/cpu/online"
-#define CPUS_MAX    8192 /* the most that an x86 kernel takes */
 
 static bool take_number(const char **text, unsigned long *number)
 {

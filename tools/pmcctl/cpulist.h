@@ -4,6 +4,8 @@
 
 #include <stdio.h>
 
+#define CPUS_MAX 8192 /* the most that an x86 kernel takes */
+
 /* CPU numbers, ascending and each once. The caller frees @cpus. */
 struct cpulist {
 	int *cpus;

@@ -8,8 +8,7 @@
 static void choose_pinned_cpus(struct job *job)
 {
 	struct cpulist list = cpulist_parse(job->options->pin_cpus);
-	int ncpus = must(pmc_ncpu()) + CPU_SETSIZE;
-	size_t size = CPU_ALLOC_SIZE(ncpus);
+	size_t size = CPU_ALLOC_SIZE(CPUS_MAX);
 	cpu_set_t *allowed = must_have(calloc(1, size));
 
 	job->pinned = must_have(calloc(1, size));
