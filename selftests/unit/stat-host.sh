@@ -136,7 +136,8 @@ every_help_has_examples() {
 	local name names
 
 	names=$(pmcctl --help | awk '/^  [a-z]/ { print $1 }')
-	expect_match 'stat.*compare|compare.*stat' "$names"
+	expect_match 'compare.*stat' "$names"
+	expect_equal "$(sort <<<"$names")" "$names"
 	for name in $names; do
 		run "$programs/../../pmcctl" "$name" --help
 		expect_match "Examples?:.*pmcctl $name" "$stdout"

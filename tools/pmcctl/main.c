@@ -12,13 +12,24 @@ const char *argp_program_version = "pmcctl " PMC_VERSION;
 extern const struct subcommand first_subcommand[] __asm__("__start_subcommands");
 extern const struct subcommand end_subcommands[] __asm__("__stop_subcommands");
 
+static int compare_names(const void *a, const void *b)
+{
+	return strcmp(((const struct subcommand *)a)->name, ((const struct subcommand *)b)->name);
+}
+
 static void print_help(FILE *out)
 {
+	size_t n = end_subcommands - first_subcommand;
+	struct subcommand *sorted = must_have(calloc(n, sizeof(*sorted)));
+
+	qsort(memcpy(sorted, first_subcommand, n * sizeof(*sorted)), n, sizeof(*sorted),
+	      compare_names);
 	fputs("Usage: pmcctl COMMAND [OPTION...]\nExact performance counters through /dev/pmc.\n\n",
 	      out);
-	for (const struct subcommand *s = first_subcommand; s < end_subcommands; s++)
-		fprintf(out, "  %-9s %s\n", s->name, s->summary);
+	for (size_t i = 0; i < n; i++)
+		fprintf(out, "  %-9s %s\n", sorted[i].name, sorted[i].summary);
 	fputs("\n`pmcctl COMMAND --help` has the options and examples.\n", out);
+	free(sorted);
 }
 
 static int run(int argc, char **argv)
