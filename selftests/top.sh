@@ -77,6 +77,16 @@ a_command_is_kept_off_the_screen_and_gives_its_status() {
 	expect_no_match noise "$stdout"
 }
 
+# A FIFO stands in for a kernel that is slow to list its symbols.
+tables_do_not_wait_for_the_kernels_names() {
+	mkfifo symbols
+	start_top -e instructions:k -c "$period" --kallsyms symbols
+	eventually shows 'kernel, loading names'
+	echo 'ffffffff81000000 T _text' >symbols
+	eventually shows '\[kernel\] +_text'
+	press q 'status 0'
+}
+
 quitting_ends_the_command() {
 	start_top "${by_period[@]}" -- sh -c 'echo $$ >pid; exec ./split -1 nap'
 	eventually shows 'split +three_quarters'
@@ -106,6 +116,7 @@ for name in a_process_scrolls_resizes_and_quits quitting_ends_the_command a_jit_
 	run_case $name pmu tmux
 done
 run_case the_machine_is_the_default_and_names_stay_text pmu tmux root
+run_case tables_do_not_wait_for_the_kernels_names pmu tmux root
 if have_root; then
 	shortest=$(<"$mincount")
 	echo 1 >"$mincount"

@@ -1,13 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Symbols of the kernel and its modules: from a vmlinux, else from kallsyms. */
-#include <stdlib.h>
 #include <string.h>
 
 #include <elfutils/libdwelf.h>
 
 #include "symbols.h"
 
-#define KALLSYMS     "/proc/kallsyms"
 #define KERNEL_NOTES "/sys/kernel/notes"
 
 static const struct module *recorded_kernel;
@@ -64,73 +62,6 @@ void kernel_check_vmlinux_is_running(void)
 	if (size <= 0 || notes_differ(KERNEL_NOTES, &id))
 		die("%s is not the running kernel; give its own vmlinux, or none", given);
 	elf_end(elf);
-}
-
-static GArray *symtab_of_owner(GHashTable *owners, const char *owner)
-{
-	GArray *symtab = g_hash_table_lookup(owners, owner);
-
-	if (!symtab) {
-		symtab = symtab_new();
-		g_hash_table_insert(owners, g_strdup(owner), symtab);
-	}
-	return symtab;
-}
-
-/* Empty at the line's end. For so many short words, sscanf() and strtok() take far longer. */
-static const char *take_word(char **line)
-{
-	char *word = *line, *end;
-
-	while (g_ascii_isspace(*word))
-		word++;
-	for (end = word; (unsigned char)*end > ' '; end++)
-		continue;
-	*line = *end ? end + 1 : end;
-	*end = '\0';
-	return word;
-}
-
-/* "ADDRESS TYPE NAME", then "[MODULE]" for a module's. */
-static void add_kallsyms_line(GHashTable *owners, char *line)
-{
-	const char *address = take_word(&line), *name;
-	const char type = *take_word(&line);
-	struct symbol s = { .limit = UINT64_MAX };
-
-	if (!type || !strchr("TtWw", type))
-		return;
-	name = take_word(&line);
-	s.start = strtoull(address, NULL, 16);
-	if (!*name || !s.start)
-		return;
-	s.end = s.start;
-	s.name = g_strdup(name);
-	s.rank = type == 'T' ? 2 : type == 't';
-	g_array_append_val(symtab_of_owner(owners, take_word(&line)), s);
-}
-
-/* The symbols of "[MODULE]", or of the kernel itself for "". Empty where they are hidden. */
-static GArray *kallsyms_of(const char *owner)
-{
-	static GHashTable *owners;
-	g_autofree char *line = NULL;
-	char buffer[1 << 16];
-	size_t size;
-	FILE *file;
-
-	if (owners)
-		return symtab_of_owner(owners, owner);
-	owners = g_hash_table_new(g_str_hash, g_str_equal);
-	file = fopen(symbol_options.kallsyms ? symbol_options.kallsyms : KALLSYMS, "re");
-	if (!file)
-		return symtab_of_owner(owners, owner);
-	/* stdio would read procfs a kilobyte at a time. */
-	setvbuf(file, buffer, _IOFBF, sizeof(buffer));
-	while (getline(&line, &size, file) > 0)
-		add_kallsyms_line(owners, line);
-	fclose(file);
-	return symtab_of_owner(owners, owner);
 }
 
 static void use_symtab(struct module *m, GArray *symtab)

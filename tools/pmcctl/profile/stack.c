@@ -47,6 +47,8 @@ static const struct frame *find_kernel_frame(const struct space *kernel, uint64_
 {
 	const struct mapping *map = space_find(kernel, address);
 
+	if (map && kallsyms_is_pending())
+		return module_frame(module_named("[kernel, loading names]"), 0);
 	if (!map)
 		return remember(kernel, address,
 				module_frame(module_named("[unmapped kernel]"), 0));

@@ -24,6 +24,7 @@ struct symbol_options {
 	const char *vmlinux;
 	const char *kallsyms;
 	bool mangled;
+	bool live;	 /* samples cannot wait long for the kernel's names */
 	bool lines;	 /* frames tell source lines apart */
 	gint64 recorded; /* when the log was last written, as a time_t; zero if unknown */
 };
@@ -144,6 +145,19 @@ Dwfl *binary_begin_unwinding(void);
 
 void elf_load_symbols(struct module *module);
 void elf_find_line(struct module *module, uint64_t address, struct frame *frame);
+
+/* kallsyms.c */
+
+#define KALLSYMS "/proc/kallsyms"
+
+/* The symbols of "[MODULE]", or of the kernel itself for "". Empty where they are hidden. */
+GArray *kallsyms_of(const char *owner);
+
+/* With symbol_options.live, has a thread read the file, and says whether it is still at that. */
+bool kallsyms_is_pending(void);
+
+/* Waits for that thread, whose open stream exit() would disturb. */
+void kallsyms_await(void);
 
 /* kernel.c */
 

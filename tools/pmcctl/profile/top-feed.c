@@ -121,6 +121,7 @@ void feed_discard(struct feed *feed)
 void feed_join(struct feed *feed)
 {
 	g_thread_join(feed->thread);
+	kallsyms_await();
 	snapshot_free(feed_take(feed));
 	if (feed->failure)
 		die("%s", feed->failure);

@@ -126,6 +126,7 @@ static int run_top(int argc, char **argv)
 	report_init(&top.feed.report);
 	argp_parse(&parser, argc, argv, ARGP_IN_ORDER, NULL, &top);
 	report_settle(&top.feed.report);
+	symbol_options.live = true;
 	sampling->system_wide |= !sampling->argv && !sampling->targets.n;
 	screen_check();
 	kernel_check_vmlinux_is_running();
