@@ -155,7 +155,4 @@ _Static_assert(sizeof(struct libpmc_slot) == 64, "a read finds its slot by a shi
 /* For a read by the group's @candidate. Without a page, reads go on using the ioctl. */
 void libpmc_try_page(struct libpmc_slot *leader);
 
-/* Makes the caller the reader of the group's page. Returns zero or a negated errno. */
-int libpmc_map_page(struct libpmc_slot *leader);
-
 #endif

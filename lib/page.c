@@ -26,7 +26,8 @@ static int map(struct libpmc_slot *leader, off_t offset)
 	return 0;
 }
 
-int libpmc_map_page(struct libpmc_slot *leader)
+/* Makes the caller the reader of the group's page. Returns zero or a negated errno. */
+static int map_page(struct libpmc_slot *leader)
 {
 	struct pmc_op_getpage op = { .size = sizeof(op), .id = leader->kernel_id };
 	int err;
@@ -58,7 +59,7 @@ void libpmc_try_page(struct libpmc_slot *leader)
 		return;
 	}
 	libpmc_ioctl(PMC_OP_PMCSTOP, &op);
-	libpmc_map_page(leader);
+	map_page(leader);
 	libpmc_ioctl(PMC_OP_PMCSTART, &op);
 	/* Another thread may have stopped it meanwhile. */
 	if (!__atomic_load_n(&leader->started, __ATOMIC_RELAXED))
@@ -85,7 +86,7 @@ const struct pmc_reader *pmc_reader(pmc_id_t id)
 
 	if (!leader)
 		return NULL;
-	err = libpmc_map_page(leader);
+	err = map_page(leader);
 	if (!err)
 		return &leader->reader;
 	no_rdpmc(err, leader);
@@ -102,7 +103,7 @@ int pmc_get_msr(pmc_id_t id, uint32_t *index)
 		return -1;
 	/* This makes the caller the page's reader too. */
 	op.id = slot->kernel_id;
-	err = libpmc_map_page(&libpmc.slots[slot->leader]) ?: libpmc_ioctl(PMC_OP_PMCGETMSR, &op);
+	err = map_page(&libpmc.slots[slot->leader]) ?: libpmc_ioctl(PMC_OP_PMCGETMSR, &op);
 	if (err)
 		return no_rdpmc(err, slot);
 	*index = op.out_index;

@@ -140,6 +140,22 @@ TEST(closing_the_log_stops_its_groups)
 	EXPECT_EQ(ENODATA, errno);
 }
 
+TEST(a_failed_write_is_remembered_until_the_next_log)
+{
+	struct pmc_log_totals totals;
+	int ends[2];
+
+	NEED_PMU();
+	ASSERT_EQ(0, pipe(ends));
+	LIB(pmc_configure_logfile(ends[1]));
+	close(ends[0]);
+	EXPECT_EQ(-1, pmc_close_logfile());
+	EXPECT_EQ(-1, pmc_log_totals(&totals));
+	EXPECT_EQ(EPIPE, errno);
+	log_begin();
+	LIB(pmc_log_totals(&totals));
+}
+
 static pmc_id_t counter(struct pmc_event_config event, uint32_t flags)
 {
 	const char *name = "counted";

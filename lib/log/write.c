@@ -52,6 +52,7 @@ static int free_writer(struct log_writer *writer)
 
 	libpmc_output_close(&writer->output);
 	error = writer->output.error;
+	logging->last_error = error;
 	libpmc_unmap_rings(writer);
 	if (writer->wake_fd >= 0)
 		close(writer->wake_fd);
@@ -209,7 +210,7 @@ int pmc_log_totals(struct pmc_log_totals *totals)
 
 	libpmc_log_lock();
 	*totals = logging->totals;
-	error = logging->output ? logging->output->error : 0;
+	error = logging->output ? logging->output->error : logging->last_error;
 	libpmc_log_unlock();
 	return verdict(error);
 }

@@ -106,6 +106,7 @@ struct libpmc_logging {
 	struct log_writer *writer;
 	struct log_output *output;
 	struct pmc_log_totals totals;
+	int last_error; /* of the log that was closed last */
 	struct log_event events[LOG_EVENTS_MAX];
 	unsigned int nevents;
 	struct log_target *targets;
