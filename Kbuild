@@ -2,7 +2,7 @@
 
 obj-m := pmc.o
 pmc-y := $(addprefix driver/, \
-	main.o ioctl.o owner.o access.o quota.o procfs.o info.o admin.o \
+	main.o ioctl.o owner.o access.o quota.o procfs.o info.o holders.o admin.o \
 	allocate.o pmc.o count.o read.o page.o rdpmc.o tally.o \
 	rows.o plan.o set.o target.o task.o hooks.o reserve.o switch.o \
 	sample.o period.o capture.o ring.o log.o sideband.o mappings.o \

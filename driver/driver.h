@@ -541,7 +541,7 @@ void pmc_lock(void);
 void pmc_unlock(void);
 void pmc_group_doom(struct pmc_group *group);
 void pmc_group_evict(struct pmc_group *group);
-void pmc_evict_all(void);
+void pmc_evict(const struct pmc_owner *owner);
 void pmc_group_release(struct pmc_group *group);
 void pmc_linger(void);
 void pmc_idle_exit(void);
@@ -721,6 +721,12 @@ int pmc_cpu_init(void);
 void pmc_cpu_exit(void);
 void pmc_cpu_take_all(void);
 void pmc_cpu_give_all(void);
+
+/* A CPU of unknown type is planned for as the first. */
+static inline unsigned int pmc_cpu_type(unsigned int cpu)
+{
+	return max(READ_ONCE(per_cpu_ptr(pmc_cpus, cpu)->type), 0);
+}
 
 /* claim.c */
 int pmc_claim_init(void);

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * The tracepoints through which we follow tasks. They, and our other hooks, are
- * in place only while something needs them, and a moment longer. From Linux 7.0 on, a probe can be
- * preempted unless its caller prevents that.
+ * in place only while something needs them, and a moment longer. From Linux 7.0
+ * on, a probe can be preempted unless its caller prevents that.
  */
 #include "log.h"
 

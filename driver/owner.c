@@ -134,29 +134,6 @@ int pmc_op_bind(struct pmc_owner *owner, union pmc_args *args)
 	return 0;
 }
 
-/* Gives the machine back without owner->lock. The ids and the log stay until the last close. */
-static void evict_all(const struct pmc_owner *owner)
-{
-	struct pmc_group *group;
-
-	pmc_lock();
-	list_for_each_entry(group, &pmc_groups, node) {
-		if (group->owner == owner) {
-			pmc_group_mark(group, PMC_STATUS_SPOILED);
-			pmc_group_doom(group);
-		}
-	}
-	list_for_each_entry(group, &pmc_groups, node) {
-		if (group->owner == owner) {
-			pmc_group_evict(group);
-			pmc_rdpmc_revoke(group);
-		}
-		cond_resched();
-	}
-	pmc_claim_trim();
-	pmc_unlock();
-}
-
 /*
  * This may not wait for owner->lock: an exec comes here under exec_update_lock,
  * and whoever is inside an op can stall on a page fault for as long as it likes.
@@ -171,7 +148,10 @@ static int pmc_flush(struct file *file, fl_owner_t table)
 		release_all(owner);
 		mutex_unlock(&owner->lock);
 	} else {
-		evict_all(owner);
+		/* The ids and the log stay until the last close. */
+		pmc_lock();
+		pmc_evict(owner);
+		pmc_unlock();
 	}
 	return 0;
 }

@@ -146,8 +146,9 @@ pmc_handler_t pmc_op_readtasks;				    /* tally.c */
 pmc_handler_t pmc_op_getpage, pmc_op_getmsr;		    /* page.c */
 pmc_handler_t pmc_op_version, pmc_op_cpuinfo, pmc_op_stats; /* info.c */
 pmc_handler_t pmc_op_dynevents, pmc_op_caps;
-pmc_handler_t pmc_op_pmcinfo, pmc_op_getrow, pmc_op_admin; /* admin.c */
-pmc_handler_t pmc_op_configurelog, pmc_op_flushlog;	   /* log.c */
+pmc_handler_t pmc_op_pmcinfo, pmc_op_getrow;	    /* holders.c */
+pmc_handler_t pmc_op_admin;			    /* admin.c */
+pmc_handler_t pmc_op_configurelog, pmc_op_flushlog; /* log.c */
 pmc_handler_t pmc_op_writelog, pmc_op_closelog;
 
 /* owner.c */
@@ -164,6 +165,10 @@ void pmc_owner_publish(struct pmc_owner *owner, struct pmc_group *group);
 long pmc_ioctl(struct file *file, unsigned int request, unsigned long arg);
 int pmc_check_element_size(u32 user_size, size_t min_size);
 int pmc_put_element(u64 array, u32 index, u32 user_size, const void *element, size_t size);
+
+/* holders.c */
+const struct pmc_class_desc *pmc_find_row(u32 index, unsigned int *found);
+int pmc_check_cpu(int cpu);
 
 /* pmc.c */
 int pmc_group_install(struct pmc_group *group, struct pmc_why *why);

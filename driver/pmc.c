@@ -189,16 +189,24 @@ void pmc_group_evict(struct pmc_group *group)
 	unplug(group);
 }
 
-void pmc_evict_all(void)
+/* Every group, or those of an @owner whose process is done with them, and so with RDPMC too. */
+void pmc_evict(const struct pmc_owner *owner)
 {
 	struct pmc_group *group;
 
 	list_for_each_entry(group, &pmc_groups, node) {
+		if (owner && group->owner != owner)
+			continue;
 		pmc_group_mark(group, PMC_STATUS_SPOILED);
 		pmc_group_doom(group);
 	}
-	list_for_each_entry(group, &pmc_groups, node)
-		unplug(group);
+	list_for_each_entry(group, &pmc_groups, node) {
+		if (!owner || group->owner == owner)
+			unplug(group);
+		if (group->owner == owner)
+			pmc_rdpmc_revoke(group);
+		cond_resched();
+	}
 	pmc_claim_trim();
 }
 

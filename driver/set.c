@@ -39,11 +39,6 @@ bool pmc_set_has(const struct pmc_set *set, const struct pmc_group *group)
 	return false;
 }
 
-static unsigned int cpu_type(unsigned int cpu)
-{
-	return max(READ_ONCE(per_cpu_ptr(pmc_cpus, cpu)->type), 0);
-}
-
 static void replace_plan(struct pmc_plan __rcu **slot, struct pmc_plan *plan)
 {
 	pmc_plan_retire(rcu_replace_pointer(*slot, plan, lockdep_is_held(&pmc_mutex)));
@@ -72,7 +67,7 @@ static int plan_cpus(struct pmc_set *set, const struct cpumask *cpus, gfp_t gfp,
 
 	for_each_cpu(cpu, cpus) {
 		if (pmc_plan_is_per_cpu(cpu))
-			err = plan_slot(set, cpu, cpu_type(cpu), gfp, why);
+			err = plan_slot(set, cpu, pmc_cpu_type(cpu), gfp, why);
 		else if (gfp && rcu_access_pointer(set->cpu_plans[cpu]))
 			replace_plan(&set->cpu_plans[cpu], NULL);
 		if (err)
@@ -353,7 +348,7 @@ static int draft_cpus(const struct pmc_set *set, const struct cpumask *cpus,
 
 		if (!pmc_plan_is_per_cpu(cpu))
 			continue;
-		plan = pmc_plan_make(set, cpu, cpu_type(cpu), GFP_REFUSABLE, why);
+		plan = pmc_plan_make(set, cpu, pmc_cpu_type(cpu), GFP_REFUSABLE, why);
 		if (IS_ERR(plan))
 			return PTR_ERR(plan);
 		list_add_tail(&plan->node, drafts);
