@@ -29,7 +29,9 @@ def totals:
 		count: (map(."counter-value" | tonumber? // 0) | add)
 	});
 
-def shapes: [lines | counted | shape] | unique;
+# An interval that the task spent in the kernel counts nothing, and so has no ratio.
+def shapes:
+	[lines | counted | select((record."counter-value" | tonumber? // 1) != 0) | shape] | unique;
 
 ($ours | totals) as $a | ($perfs | totals) as $b
 | if ($a | map(.count) | max // 0) < 100000 then "we counted next to nothing: \($a)"
