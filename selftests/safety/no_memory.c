@@ -94,6 +94,34 @@ static int count_a_cpu(int fd, pid_t child)
 	return try_allocate(&group) ?: simple(&group, PMC_OP_PMCSTART);
 }
 
+static int read_two_cpus(int fd, pid_t child)
+{
+	struct raw_group first = on_cpu(0, DESCRIBE(fd, 0, branches()));
+	struct raw_group second = on_cpu(1, first);
+	int error = try_allocate(&first) ?: try_allocate(&second);
+	struct pmc_group_count counts[2];
+	uint32_t ids[] = { first.id, second.id };
+	struct pmc_op_readgroups op = describe_reading(ids, 2, counts);
+
+	(void)child;
+	return error ?: call(fd, PMC_OP_READGROUPS, &op);
+}
+
+/* A refusal must leave the row enabled on every CPU. */
+static int disable_a_row(int fd, pid_t child)
+{
+	int error = try_admin(fd, PMC_STATE_DISABLED, PMC_CPU_ANY, 0);
+	long countdown = read_setting(countdown_of(getpid()));
+
+	(void)child;
+	write_setting(countdown_of(getpid()), 0);
+	for (int cpu = 0; cpu < cpu_count(); cpu++)
+		CHECK(row_info(fd, cpu, 0).pm_enabled == !!error);
+	MUST(try_admin(fd, PMC_STATE_FREE, PMC_CPU_ANY, 0));
+	write_setting(countdown_of(getpid()), countdown);
+	return error;
+}
+
 static int read_by_rdpmc(int fd, pid_t child)
 {
 	struct raw_group group = DESCRIBE(fd, PMC_F_THREAD, branches());
@@ -203,6 +231,18 @@ TEST(counting_a_cpu)
 	fail_each_in_turn(count_a_cpu);
 }
 
+TEST(reading_two_cpus)
+{
+	NEED_FAULTS();
+	fail_each_in_turn(read_two_cpus);
+}
+
+TEST(disabling_a_row)
+{
+	NEED_FAULTS();
+	fail_each_in_turn(disable_a_row);
+}
+
 TEST(reading_by_rdpmc)
 {
 	NEED_FAULTS();
@@ -222,7 +262,7 @@ TEST(following_a_target)
 }
 
 /* More than the driver keeps in reserve. */
-#define CHILDREN 80
+#define CHILDREN 150
 
 TEST(a_child_that_cannot_be_followed_spoils_the_count)
 {
