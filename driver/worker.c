@@ -2,6 +2,7 @@
 /* Having kernel threads do what the caller's context cannot. */
 #include "driver.h"
 
+#include <linux/completion.h>
 #include <linux/cpu.h>
 #include <linux/workqueue.h>
 
@@ -12,14 +13,10 @@ struct call {
 	int ret;
 };
 
-struct cpu_call {
-	struct work_struct work;
-	void (*func)(void);
-	bool queued;
-};
-
-/* Under pmc_mutex. */
-static struct cpu_call __percpu *cpu_calls __ro_after_init;
+/* One call at a time, under pmc_mutex. Its completion costs less than flushing each work. */
+static struct work_struct __percpu *cpu_works __ro_after_init;
+static void (*cpu_func)(void);
+static DECLARE_COMPLETION(cpu_done);
 
 static void run_call(struct work_struct *work)
 {
@@ -40,46 +37,43 @@ int pmc_in_worker(int (*func)(void *arg), void *arg)
 	return call.ret;
 }
 
-static void run_cpu_call(struct work_struct *work)
+static void run_on_cpu(struct work_struct *work)
 {
-	container_of(work, struct cpu_call, work)->func();
+	cpu_func();
+	complete(&cpu_done);
 }
 
 /* Runs @func in a kernel thread on each online CPU of @cpus. Needs cpus_read_lock(). */
 void pmc_on_cpus(const struct cpumask *cpus, void (*func)(void))
 {
-	unsigned int cpu;
+	unsigned int cpu, queued = 0;
 
 	lockdep_assert_held(&pmc_mutex);
-
-	for_each_cpu_and(cpu, cpus, cpu_online_mask) {
-		struct cpu_call *call = per_cpu_ptr(cpu_calls, cpu);
-
-		call->func = func;
-		call->queued = queue_work_on(cpu, system_highpri_wq, &call->work);
-	}
-	for_each_online_cpu(cpu) {
-		struct cpu_call *call = per_cpu_ptr(cpu_calls, cpu);
-
-		if (call->queued)
-			flush_work(&call->work);
-		call->queued = false;
-	}
+	cpu_func = func;
+	for_each_cpu_and(cpu, cpus, cpu_online_mask)
+		queued += queue_work_on(cpu, system_highpri_wq, per_cpu_ptr(cpu_works, cpu));
+	while (queued--)
+		wait_for_completion(&cpu_done);
 }
 
 int __init pmc_worker_init(void)
 {
 	unsigned int cpu;
 
-	cpu_calls = alloc_percpu(struct cpu_call);
-	if (!cpu_calls)
+	cpu_works = alloc_percpu(struct work_struct);
+	if (!cpu_works)
 		return -ENOMEM;
 	for_each_possible_cpu(cpu)
-		INIT_WORK(&per_cpu_ptr(cpu_calls, cpu)->work, run_cpu_call);
+		INIT_WORK(per_cpu_ptr(cpu_works, cpu), run_on_cpu);
 	return 0;
 }
 
 void pmc_worker_exit(void)
 {
-	free_percpu(cpu_calls);
+	unsigned int cpu;
+
+	/* A worker may still be on its way out of our code. */
+	for_each_possible_cpu(cpu)
+		flush_work(per_cpu_ptr(cpu_works, cpu));
+	free_percpu(cpu_works);
 }
