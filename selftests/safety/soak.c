@@ -31,7 +31,10 @@ static void toggle_a_cpu(void)
 
 static void suspend(void)
 {
+	/* Linux cannot freeze an exec that waits for its frozen sibling threads to die. */
+	storm_hold_execs(true);
 	shell("rtcwake -m mem -s 5 >/dev/null");
+	storm_hold_execs(false);
 	done.suspends++;
 }
 

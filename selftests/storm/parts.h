@@ -23,6 +23,7 @@
  * @loop: the path of that workload, which a process whose leader has ended cannot find
  * @tasks: recent tasks, of which many are dead
  * @ops: ioctls so far
+ * @execs_held: no thread may begin an exec
  * @successes: those that succeeded, by op
  * @exact: the witness's exact counts
  * @spoiled: those that an eviction or a lack of memory spoiled
@@ -35,6 +36,7 @@ struct board {
 	const char *loop;
 	atomic_int tasks[16];
 	atomic_ulong ops;
+	atomic_bool execs_held;
 	atomic_ulong successes[NR_OPS];
 	atomic_ulong exact;
 	atomic_ulong spoiled;

@@ -175,6 +175,14 @@ uint64_t storm_run(const struct storm *storm)
 	return ops;
 }
 
+void storm_hold_execs(bool held)
+{
+	board->execs_held = held;
+	/* For those that are under way. */
+	if (held)
+		sleep_ms(1000);
+}
+
 void await_idle_driver(void)
 {
 	int fd = open_device();

@@ -30,6 +30,9 @@ struct storm {
 /* Fails the test on any wrong answer, and returns the number of ioctls. */
 uint64_t storm_run(const struct storm *storm);
 
+/* For a storm's disturb(). */
+void storm_hold_execs(bool held);
+
 /* Waits until the driver has no group, target or hook, and perf_event has the PMU back. */
 void await_idle_driver(void);
 

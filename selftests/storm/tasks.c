@@ -57,6 +57,8 @@ static void *brief_thread(void *seed)
 static void *executing_thread(void *seed)
 {
 	brief_thread(seed);
+	while (board->execs_held)
+		usleep(10000);
 	execl(board->loop, "loop", NULL);
 	fail("cannot execute the loop: %m");
 }
