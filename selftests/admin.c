@@ -2,6 +2,7 @@
 /* GETPMCINFO, PMCADMIN, and who may count whole CPUs. */
 #include <sys/wait.h>
 
+#include "support/ring.h"
 #include "support/rows.h"
 #include "support/test.h"
 
@@ -227,12 +228,24 @@ static void count_a_cpu_in_user_mode(void)
 	CHECK(refusal(on_cpu(0, DESCRIBE(fd, 0, core_event(0xc0 | PMC_SELECT_OS)))) == EPERM);
 }
 
+static void copy_no_strangers_registers(void)
+{
+	struct raw_group group = on_cpu(0,
+					DESCRIBE(open_device(), 0, every(PERIOD, instructions())));
+
+	group.request.mode = PMC_MODE_SS;
+	group.request.sample_fields = PERF_SAMPLE_REGS_USER;
+	CHECK(try_allocate(&group) == EPERM);
+	CHECK(group.request.out_reason == PMC_REASON_OTHERS_MEMORY);
+}
+
 TEST_F(rows, open_to_members_with_unprivileged_syspmcs)
 {
 	write_setting(SYSPMCS_SETTING, 0);
 	as_member(count_no_cpu);
 	write_setting(SYSPMCS_SETTING, 1);
 	as_member(count_a_cpu_in_user_mode);
+	as_member(copy_no_strangers_registers);
 }
 
 TEST_HARNESS_MAIN

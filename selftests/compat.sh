@@ -16,7 +16,7 @@ passes() {
 	expect_match 'Totals: pass:[1-9]' "$stdout"
 }
 
-for suite in arguments system_wide rdpmc; do
+for suite in arguments system_wide rdpmc samples; do
 	check "$suite" passes "$suite"
 done
 finish

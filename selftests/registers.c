@@ -4,6 +4,7 @@
 
 #include <pmc.h>
 
+#include "support/rows.h"
 #include "support/test.h"
 
 #define MSR_INTEL_FIXED_CONTROL	 0x38d
@@ -170,6 +171,32 @@ TEST(another_writer_is_noticed_when_the_target_exits)
 	group_watch(&group, child);
 	child_finish(child);
 	EXPECT_COUNT(LOOP_BRANCHES, group_count(&group, 0));
+}
+
+/* What a tool that zeroes a counter leaves behind: it seems to have run nearly all the way round. */
+static struct raw_group count_and_set_back(int fd)
+{
+	struct raw_group group = COUNT_SELF(fd, on_rows(branches(), PMC_ROW_GENERAL(0)));
+
+	work(1);
+	group_read(&group);
+	write_msr(0, counter_msr(0), 0);
+	return group;
+}
+
+TEST(a_counter_that_is_set_back_spoils_either_kind_of_read)
+{
+	int fd = OPEN_PMU();
+	struct raw_group group;
+	uint64_t count;
+
+	NEED_LAB();
+	pin_to_cpu(0);
+	group = count_and_set_back(fd);
+	EXPECT_EQ(EIO, try_count(&group, 0, &count));
+	group_release(&group);
+	group = count_and_set_back(fd);
+	expect_spoiled(_metadata, &group);
 }
 
 /* libpmc reads the page here, so this also shows that RDPMC readers are told. */

@@ -5,6 +5,7 @@
  */
 #include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 
 #include "../storm/storm.h"
 #include "../support/rows.h"
@@ -259,6 +260,27 @@ TEST(following_a_target)
 {
 	NEED_FAULTS();
 	fail_each_in_turn(NULL);
+}
+
+/* kmemleak finds what a failed load leaves behind, and the next load what it left registered. */
+TEST(loading_the_module)
+{
+	int module = open(getenv("PMC_KO"), O_RDONLY), n = 0;
+	bool met;
+
+	NEED_FAULTS();
+	do {
+		int error;
+
+		CHECK(!syscall(SYS_delete_module, "pmc", 0) || errno == ENOENT);
+		write_setting(countdown_of(getpid()), ++n);
+		error = syscall(SYS_finit_module, module, "", 0) ? errno : 0;
+		met = !read_setting(countdown_of(getpid()));
+		write_setting(countdown_of(getpid()), 0);
+		EXPECT_TRUE(!error || (met && error == ENOMEM));
+	} while (met);
+	EXPECT_GT(n, 1);
+	ASSERT_EQ(0, system("chgrp pmc /dev/pmc && chmod 660 /dev/pmc")); /* NOLINT(cert-env33-c) */
 }
 
 /* More than the driver keeps in reserve. */
