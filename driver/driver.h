@@ -388,6 +388,7 @@ struct pmc_armed_row {
  * @paused_until: by pmc_clock(); zero unless throttled
  * @all_paused: privileged groups are throttled too
  * @pause_work: gets the timer started for that
+ * @probe: an interrupt that is sent after each burst, to see whether any gets through
  * @rows: by their number
  */
 struct pmc_cpu_sampling {
@@ -404,6 +405,7 @@ struct pmc_cpu_sampling {
 	u64 paused_until;
 	bool all_paused;
 	struct irq_work pause_work;
+	struct irq_work probe;
 	struct pmc_armed_row rows[PMC_ROWS_MAX];
 };
 

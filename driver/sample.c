@@ -252,9 +252,15 @@ static noinline void time_nmi(struct pmc_cpu_sampling *sampling, u64 entered)
 
 	due = BURST * (MIN_SPACING + (sampling->short_periods ? 8 : 2) * sampling->least_cost);
 	elapsed = now - sampling->burst_start;
+	/* Whatever the clock says, a burst that let no interrupt in has had all of the CPU. */
+	if (irq_work_is_pending(&sampling->probe))
+		due = max(due, 2 * elapsed);
 	/* An ordinary user must not be able to silence a privileged profile. */
 	if (elapsed < due)
 		pause(sampling, now, due - elapsed, sampling->unprivileged < BURST / 2);
+	/* Only such rows can overflow again before the NMI has returned. */
+	if (sampling->count_nmi || sampling->short_periods)
+		irq_work_queue(&sampling->probe);
 	begin_burst(sampling, now);
 }
 
@@ -353,8 +359,10 @@ void pmc_sample_unhook(void)
 	unsigned int cpu;
 
 	unregister_nmi_handler(NMI_LOCAL, "pmc");
-	for_each_possible_cpu(cpu)
+	for_each_possible_cpu(cpu) {
 		irq_work_sync(&per_cpu_ptr(pmc_cpus, cpu)->sampling.pause_work);
+		irq_work_sync(&per_cpu_ptr(pmc_cpus, cpu)->sampling.probe);
+	}
 }
 
 static void begin_pause(struct irq_work *work)
@@ -362,8 +370,13 @@ static void begin_pause(struct irq_work *work)
 	pmc_switch_reload(NULL);
 }
 
+static void arrive(struct irq_work *probe)
+{
+}
+
 void __init pmc_sample_init(struct pmc_cpu *cpu)
 {
 	cpu->sampling.pause_work = IRQ_WORK_INIT_HARD(begin_pause);
+	cpu->sampling.probe = IRQ_WORK_INIT_HARD(arrive);
 	cpu->sampling.strays_until = jiffies - 1;
 }

@@ -173,7 +173,7 @@ TEST(another_writer_is_noticed_when_the_target_exits)
 	EXPECT_COUNT(LOOP_BRANCHES, group_count(&group, 0));
 }
 
-/* What a tool that zeroes a counter leaves behind: it seems to have run nearly all the way round. */
+/* A counter that some tool has zeroed seems to have run nearly all the way round. */
 static struct raw_group count_and_set_back(int fd)
 {
 	struct raw_group group = COUNT_SELF(fd, on_rows(branches(), PMC_ROW_GENERAL(0)));

@@ -265,7 +265,7 @@ TEST(following_a_target)
 /* kmemleak finds what a failed load leaves behind, and the next load what it left registered. */
 TEST(loading_the_module)
 {
-	int module = open(getenv("PMC_KO"), O_RDONLY), n = 0;
+	int module = open(getenv("PMC_KO") ?: "", O_RDONLY), n = 0;
 	bool met;
 
 	NEED_FAULTS();
