@@ -160,9 +160,11 @@ static void measure(FIXTURE_DATA(growth) * self, const FIXTURE_VARIANT(growth) *
 }
 
 /* Ten times the threads may cost 15 times as much, and a few ticks. A square would be 100. */
-TEST_F_TIMEOUT(growth, is_linear, 3000)
+TEST_F(growth, is_linear)
 {
 	int64_t few[FIGURES] = { 0 }, many[FIGURES] = { 0 };
+	/* Its cost grows with the heap, so such a kernel only has to report nothing. */
+	bool has_kmemleak = !access("/sys/kernel/debug/kmemleak", F_OK);
 	/* The debug kernel has larger stacks, and so room for fewer. */
 	int n = MIN(MANY, (int)read_setting("/proc/sys/kernel/threads-max") * 3 / 4);
 
@@ -172,7 +174,8 @@ TEST_F_TIMEOUT(growth, is_linear, 3000)
 	for (int i = 0; i < FIGURES; i++) {
 		printf("# %-10s %10jd %10jd\n", names[i], (intmax_t)few[i], (intmax_t)many[i]);
 		fflush(stdout);
-		EXPECT_GE(llabs(few[i]) * 15 + 100000, many[i]);
+		if (!has_kmemleak)
+			EXPECT_GE(llabs(few[i]) * 15 + 100000, many[i]);
 	}
 }
 

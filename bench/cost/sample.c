@@ -50,6 +50,8 @@ static struct cost measure_sample(enum sample_kind kind, struct plan plan)
 	/* A late NMI lengthens its period, and may come outside the deepest call. */
 	expect(samples >= runs * 0.97, "the log has %ld of %ld samples", samples, runs);
 	close(log);
+	/* The hooks must not go during the next row's baseline. */
+	sleep_ms(UNHOOK_MS);
 	return cost;
 }
 
