@@ -29,9 +29,10 @@ def totals:
 		count: (map(."counter-value" | tonumber? // 0) | add)
 	});
 
-# An interval that the task spent in the kernel counts nothing, and so has no ratio.
+# perf reads an interval's events one by one, and has no ratio if either had yet to count.
 def shapes:
-	[lines | counted | select((record."counter-value" | tonumber? // 1) != 0) | shape] | unique;
+	[lines | record | select((."counter-value" | tonumber? // 0) == 0) | .interval // empty] as $idle
+	| [lines | counted | select(record.interval | IN($idle[]) | not) | shape] | unique;
 
 ($ours | totals) as $a | ($perfs | totals) as $b
 | if ($a | map(.count) | max // 0) < 100000 then "we counted next to nothing: \($a)"
