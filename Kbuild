@@ -6,7 +6,7 @@ pmc-y := $(addprefix driver/, \
 	allocate.o pmc.o count.o read.o page.o rdpmc.o tally.o \
 	rows.o plan.o set.o target.o task.o hooks.o reserve.o switch.o \
 	sample.o period.o capture.o ring.o log.o sideband.o mappings.o \
-	pmu.o regs.o cpu.o claim.o watchdog.o worker.o errata.o box.o \
+	pmu.o regs.o cpu.o claim.o watchdog.o worker.o threads.o errata.o box.o \
 	class/iap.o class/iaf.o class/intel_models.o class/amd.o class/uncore.o \
 	class/tsc.o class/soft.o)
 

@@ -326,7 +326,7 @@ static int arrange(struct pmc_box *box)
 		return solve(box, usable) ? -EBUSY : -ENOSPC;
 	call_in_box(box, apply_layout);
 	if (box->ngroups)
-		mod_delayed_work(system_long_wq, &box->work,
+		mod_delayed_work(pmc_locking_wq, &box->work,
 				 layout.ngroups < box->ngroups ? TURN_PERIOD : FOLD_PERIOD);
 	return 0;
 }
@@ -341,7 +341,7 @@ static void tick(struct work_struct *work)
 		list_rotate_left(&box->groups);
 		raw_spin_unlock_irq(&box_lock);
 		if (arrange(box))
-			queue_delayed_work(system_long_wq, &box->work, FOLD_PERIOD);
+			queue_delayed_work(pmc_locking_wq, &box->work, FOLD_PERIOD);
 	}
 	pmc_unlock();
 }

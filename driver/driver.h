@@ -761,11 +761,18 @@ int pmc_box_disable(const struct pmc_unit *unit, unsigned int cpu, u32 rows, boo
 void pmc_box_describe(const struct pmc_unit *unit, unsigned int cpu, u32 *disabled, u32 *foreign);
 void pmc_box_exit(void);
 
-/* worker.c; both sleep */
+/* worker.c */
+extern struct workqueue_struct *pmc_locking_wq; /* for work that takes pmc_mutex */
+extern struct workqueue_struct *pmc_urgent_wq;	/* for work that its holder may wait for */
 int pmc_in_worker(int (*func)(void *arg), void *arg);
-void pmc_on_cpus(const struct cpumask *cpus, void (*func)(void));
 int pmc_worker_init(void);
 void pmc_worker_exit(void);
+
+/* threads.c */
+typedef void (*pmc_cpu_func_t)(void);
+void pmc_on_cpus(const struct cpumask *cpus, pmc_cpu_func_t func);
+int pmc_threads_init(void);
+void pmc_threads_exit(void);
 
 /* procfs.c */
 int pmc_procfs_init(void);

@@ -29,9 +29,12 @@ static int __init pmc_init(void)
 	err = pmc_worker_init();
 	if (err)
 		goto out_stats;
-	err = pmc_procfs_init();
+	err = pmc_threads_init();
 	if (err)
 		goto out_worker;
+	err = pmc_procfs_init();
+	if (err)
+		goto out_threads;
 	err = pmc_claim_init();
 	if (err)
 		goto out_procfs;
@@ -58,6 +61,8 @@ out_claim:
 	pmc_claim_exit();
 out_procfs:
 	pmc_procfs_exit();
+out_threads:
+	pmc_threads_exit();
 out_worker:
 	pmc_worker_exit();
 out_stats:
@@ -78,6 +83,7 @@ static void __exit pmc_exit(void)
 	pmc_reserve_exit();
 	pmc_claim_exit();
 	pmc_procfs_exit();
+	pmc_threads_exit();
 	pmc_worker_exit();
 	free_percpu(pmc_stats);
 	rcu_barrier();

@@ -46,7 +46,7 @@ void pmc_unlock(void)
 	pmc_set_reap();
 	pmc_sync();
 	if (lingering)
-		mod_delayed_work(system_long_wq, &idle_work, LINGER);
+		mod_delayed_work(pmc_locking_wq, &idle_work, LINGER);
 	lingering = false;
 	mutex_unlock(&pmc_mutex);
 }
@@ -179,13 +179,19 @@ static void unplug(struct pmc_group *group)
 	put_pmu(group);
 }
 
+static void condemn(struct pmc_group *group)
+{
+	pmc_group_mark(group, PMC_STATUS_SPOILED);
+	pmc_group_doom(group);
+}
+
 /*
  * The owner keeps its right to RDPMC until it releases the group: its thread may
  * have found the page usable just now, and would get SIGSEGV.
  */
 void pmc_group_evict(struct pmc_group *group)
 {
-	pmc_group_mark(group, PMC_STATUS_SPOILED);
+	condemn(group);
 	unplug(group);
 }
 
@@ -194,12 +200,9 @@ void pmc_evict(const struct pmc_owner *owner)
 {
 	struct pmc_group *group;
 
-	list_for_each_entry(group, &pmc_groups, node) {
-		if (owner && group->owner != owner)
-			continue;
-		pmc_group_mark(group, PMC_STATUS_SPOILED);
-		pmc_group_doom(group);
-	}
+	list_for_each_entry(group, &pmc_groups, node)
+		if (!owner || group->owner == owner)
+			condemn(group);
 	list_for_each_entry(group, &pmc_groups, node) {
 		if (!owner || group->owner == owner)
 			unplug(group);

@@ -45,7 +45,7 @@ static DECLARE_WORK(refill_work, run_refill);
 
 static void queue_refill(struct irq_work *work)
 {
-	queue_work(system_highpri_wq, &refill_work);
+	queue_work(pmc_urgent_wq, &refill_work);
 }
 
 static struct irq_work refill_request = IRQ_WORK_INIT_HARD(queue_refill);

@@ -165,8 +165,7 @@ TEST_F(growth, is_linear)
 	int64_t few[FIGURES] = { 0 }, many[FIGURES] = { 0 };
 	/* Its cost grows with the heap, so such a kernel only has to report nothing. */
 	bool has_kmemleak = !access("/sys/kernel/debug/kmemleak", F_OK);
-	/* The debug kernel has larger stacks, and so room for fewer. */
-	int n = MIN(MANY, (int)read_setting("/proc/sys/kernel/threads-max") * 3 / 4);
+	int n = has_kmemleak ? MANY / 10 : MANY;
 
 	measure(self, variant, n / 10, few);
 	measure(self, variant, n, many);
