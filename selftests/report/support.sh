@@ -12,9 +12,13 @@ export PATH=$build:$build/selftests/report:$PATH HOME=$scratch
 
 readonly pid=4100 base=0x550000000000
 
+# A failure of `record`, at the end of a pipeline, must end the case and not a subshell.
+shopt -s lastpipe
+
 # compile OUTPUT FLAG...
 compile() {
-	"${CC:-cc}" -O1 -g -fPIE -pie -Wl,--build-id "${@:2}" "$sources/program.c" -o "$1"
+	"${CC:-cc}" -O1 -g -fPIE -pie -Wl,--build-id "${@:2}" "$sources/program.c" -o "$1" ||
+		fail_case "cannot compile $1"
 }
 
 build_id() {

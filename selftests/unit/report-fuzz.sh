@@ -20,13 +20,15 @@ the_reader_survives() {
 	stack+=$(printf '%0320d' 0)0800000000000000ffffffffffffffff0800000000000000
 	mkdir corpus
 	for format in '' pipe unclosed; do
-		seed "$format" >"corpus/plain$format"
-		seed "$format" 'event 3 stacks stack' "raw $stack" >"corpus/stack$format"
+		seed "$format" >"corpus/plain$format" || fail_case 'mklog failed'
+		seed "$format" 'event 3 stacks stack' "raw $stack" >"corpus/stack$format" ||
+			fail_case 'mklog failed'
 	done
 	run pmcctl report -i corpus/stack -e stacks
 	expect_match '^stacks: 1 samples' "$stdout"
 	run fuzz -seed=1 -runs="$runs" -max_len=4096 -timeout=20 -malloc_limit_mb=128 corpus
 	expect_match "Done $runs runs" "$(tail -n 40 <<<"$stderr")"
+	expect_equal 0 "$status"
 }
 
 run_cases the_reader_survives
