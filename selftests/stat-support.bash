@@ -30,11 +30,6 @@ expect_between() {
 	fi
 }
 
-# expect_no_match REGEX TEXT
-expect_no_match() {
-	[[ ! $2 =~ $1 ]] || fail_case "expected no /$1/ in '$2'"
-}
-
 # many_events N: so many different events. In the lab, each counts the instructions.
 many_events() {
 	local umask events=()

@@ -112,8 +112,10 @@ counts_on_a_kvm_host_are_labelled() {
 	expect_match 'KVM guests' "$stderr"
 
 	on_kvm_host 2 pmcctl stat -e instructions true
+	expect_equal 0 "$status"
 	expect_no_match KVM "$stderr"
 	run pmcctl stat -a -e instructions true
+	expect_equal 0 "$status"
 	expect_no_match KVM "$stderr"
 }
 

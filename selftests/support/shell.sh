@@ -62,6 +62,11 @@ expect_match() {
 	[[ $2 =~ $1 ]] || fail_case "expected /$1/ in '$2'"
 }
 
+# expect_no_match REGEX TEXT
+expect_no_match() {
+	[[ ! $2 =~ $1 ]] || fail_case "expected no /$1/ in '$2'"
+}
+
 # expect_count EXPECTED SEEN: as EXPECT_COUNT in test.h.
 expect_count() {
 	local tolerance=0

@@ -34,7 +34,8 @@ list_searches() {
 	pmcctl list --cpu skl load-retired.l3 | grep -F MEM_LOAD_RETIRED.L3_MISS &&
 		pmcctl list --cpu coreduo 'speedstep freq' | grep EST_TRANS_FREQ &&
 		pmcctl list --cpu core -v 'l2_ld*' | grep 'qualifiers:.*cachestate' &&
-		! pmcctl list --cpu skl tlb | grep ^cycles
+		pmcctl list --cpu skl tlb >"$scratch/found" && grep -i tlb "$scratch/found" &&
+		! grep ^cycles "$scratch/found"
 }
 
 list_keeps_text_as_text() {
@@ -85,6 +86,7 @@ fuzz() {
 while read -r model spec expected; do
 	check "$model $spec" gives "$expected" --cpu "$model" "$spec"
 done < <(grep '^[a-z]' "$data/specs")
+((tests)) || echo "Bail out! $data/specs has no events"
 check 'a long spec' gives '! limit is 1024' --cpu skl "cycles,name=$(printf %01013d 0)"
 check 'lists split in order' lists_split_in_order
 check 'list searches' list_searches

@@ -7,6 +7,7 @@
 # expect_every_stack REGEX
 expect_every_stack() {
 	report --folded
+	expect_match . "$stdout"
 	expect_equal '' "$(grep -vE "$1" <<<"$stdout")$stderr"
 }
 

@@ -265,21 +265,31 @@ progress_shows_only_on_a_terminal() {
 	expect_equal '' "$stderr"
 }
 
-peak_kilobytes() {
+# measure_peak SAMPLES: sets peak to the kilobytes that their report takes.
+measure_peak() {
 	{
 		running_program
 		yes "$(samples 5000 hot work main)"$'\nround' | head -n $((2 * $1 / 5000))
 	} | record
-	{ command time -f %M pmcctl report >/dev/null; } 2>&1
+	run command time -o peak -f %M pmcctl report
+	expect_match "^cycles: $1 samples" "$stdout"
+	peak=$(<peak)
 }
 
 memory_does_not_follow_the_samples() {
-	near "$(peak_kilobytes 500000)" "$(peak_kilobytes 50000)" 2000
+	local small
+
+	measure_peak 50000
+	small=$peak
+	measure_peak 500000
+	near "$peak" "$small" 2000
 }
 
 stat_does_not_load_what_report_needs() {
 	expect_match 'libdw' "$(ldd "$build/libexec/pmc/pmcctl-profile")"
-	expect_equal 0 "$(ldd "$build/pmcctl" "$build/libpmc.so" | grep -cE 'libdw|libelf|glib|stdc\+\+')"
+	run ldd "$build/pmcctl" "$build/libpmc.so"
+	expect_equal 0 "$status"
+	expect_no_match 'libdw|libelf|glib|stdc\+\+' "$stdout"
 }
 
 it_runs_when_installed() {

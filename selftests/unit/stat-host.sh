@@ -95,6 +95,7 @@ progress_is_only_for_a_terminal() {
 	on_terminal 'pmcctl stat -n -r 3 true'
 	expect_match 'run 1 of 3.*run 3 of 3' "$stdout"
 	run pmcctl stat -n -r 3 true
+	expect_match '\(3 runs\)' "$stderr"
 	expect_no_match 'run 1' "$stderr"
 }
 
