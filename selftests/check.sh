@@ -11,6 +11,7 @@ every_counter_is_right() {
 	# A line of info's is a row on one CPU; check leaves out only L3 and DF.
 	rows=$(for ((cpu = 0; cpu < $(nproc); cpu++)); do pmcctl info -C "$cpu"; done |
 		grep -cE '^ *[0-9]+ +[A-Z0-9]+-[0-9]+ .* free$')
+	((rows > 0)) || fail_case 'info shows no free row'
 	run pmcctl check
 	expect_equal 0 "$status"
 	expect_match "(^|"$'\n'")$rows right, 0 wrong" "$stdout"

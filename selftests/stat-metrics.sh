@@ -12,6 +12,7 @@ metric() {
 
 # expect_share NAME EVENT SLOTS: the metric is that many percent.
 expect_share() {
+	expect_match '[1-9]' "$(metric "$1")"
 	expect_equal "$(awk -F, -v event="$2" -v slots="$3" '{ count[$3] = $1 }
 		END { printf "%.2f", 100 * count[event] / (slots * count["cycles"]) }' <<<"$stderr")" \
 		"$(metric "$1")"

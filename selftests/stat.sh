@@ -77,6 +77,7 @@ metrics_are_the_ratios_of_the_counts() {
 	expect_equal "0.50,insn per cycle" "$(field 2 6),$(field 2 7)"
 
 	run pmcctl stat -x, -e branches:u,branch-misses:u loop
+	expect_match '^[0-9]+\.[0-9]{2}$' "$(field 2 6)"
 	expect_equal "$(awk "BEGIN { printf \"%.2f\", 100 * $(field 2 1) / $(field 1 1) }")" \
 		"$(field 2 6)"
 }

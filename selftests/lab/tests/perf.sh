@@ -46,6 +46,7 @@ counts_exactly() {
 samples() {
 	local period=100003 taken
 
+	rm -f /tmp/perf.data
 	taskset -c "$1" perf record -q -B -N --no-bpf-event --synth=no -o /tmp/perf.data \
 		-e "$2/instructions/u" -c $period "$loop"
 	taken=$(perf report -i /tmp/perf.data --stats | awk '/SAMPLE/ { print $3; exit }')
@@ -108,6 +109,11 @@ distinct() {
 	sort -u /sys/devices/system/cpu/cpu[0-9]*/"$1" | wc -l
 }
 
+# is_a_quarter PART WHOLE
+is_a_quarter() {
+	near "$1" $(($2 / 4)) $(($2 / 40)) && (($1 > 0))
+}
+
 # shared PMU INSTANCES: event 0x0e happens once in four instructions.
 shared() {
 	local rows total events
@@ -118,7 +124,7 @@ shared() {
 		index($4, pmu) == 1 { rows++; events += $2 }
 		END { printf "%d %.0f %.0f\n", rows, events, total }' /tmp/rows)
 	check "$1 exists $2 times" near "$rows" "$2"
-	check "$1 counts the work of its CPUs" near "$events" $((total / 4)) $((total / 40))
+	check "$1 counts the work of its CPUs" is_a_quarter "$events" "$total"
 }
 
 shared_counters() {
