@@ -82,6 +82,7 @@ a_mismatch_is_an_error() {
 	expect_error 'not being counted'
 	gate -e instructions:k loop
 	expect_equal 125 "$status"
+	expect_match "lacks the event 'instructions:k'" "$stderr"
 	count -e instructions --save base.json loop
 	run "${as_member[@]}" pmcctl stat --baseline base.json loop
 	expect_equal 125 "$status"
@@ -95,6 +96,7 @@ a_count_that_is_not_exact_is_an_error() {
 	expect_error lacks
 	run pmcctl stat -e instructions:u -D 600000 --save new.json loop
 	expect_equal 125 "$status"
+	expect_match 'is missing or an estimate' "$stderr"
 	run pmcctl stat --save no/such/folder echo ran
 	expect_error no/such/folder
 	[[ ! -e new.json ]] || fail_case 'it was saved'

@@ -91,6 +91,7 @@ an_event_of_one_core_type_says_so() {
 	expect_match "'cpu_core/event=0xc0/u' is partial" "$stderr"
 	run pmcctl stat -e cpu_core/event=0xc0/u --save partial.json migrate
 	expect_equal 125 "$status"
+	expect_match 'is partial, and a baseline takes only exact ones' "$stderr"
 
 	count -a -A -e cpu_atom/event=0xc0/ true
 	expect_equal "$(seq -f CPU%g $((ncpus / 2)) "$last_cpu" | xargs)" "$(column 1)"

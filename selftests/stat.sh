@@ -145,9 +145,10 @@ an_interrupt_still_prints_the_counts() {
 
 bad_usage_gives_125() {
 	run pmcctl stat
-	expect_equal 125 "$status"
+	expect_error 'nothing to count'
 	run pmcctl stat --no-such-option true
 	expect_equal 125 "$status"
+	expect_match "unrecognized option '--no-such-option'" "$stderr"
 }
 
 an_unknown_event_gets_one_line() {
