@@ -96,6 +96,8 @@ TEST_F(mincount, warns_at_a_limited_rate)
 	pmc_id_t id = ask_for(PERIOD);
 
 	write_setting(MINCOUNT_SETTING, PERIOD);
+	/* Earlier tests may have used the rate up, and silence would prove nothing. */
+	ASSERT_TRUE(EVENTUALLY(!pmc_set(id, 1) && kernel_log_has(messages, "mincount")));
 	for (int i = 0; i < 200; i++)
 		LIB(pmc_set(id, 1));
 	while (kernel_log_has(messages, "mincount"))
