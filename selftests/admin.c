@@ -6,8 +6,7 @@
 #include "support/rows.h"
 #include "support/test.h"
 
-#define SYSPMCS_SETTING "/sys/module/pmc/parameters/unprivileged_syspmcs"
-#define TAG		77
+#define TAG 77
 
 FIXTURE(rows)
 {

@@ -2,8 +2,6 @@
 /* Counts per thread and per process are each exact, and add up to the total. */
 #include "support/test.h"
 
-#define WHOLE_PROGRAM (PMC_F_START_ON_EXEC | PMC_F_INHERIT)
-
 static struct pmc_task_count tasks[THREADS + 1];
 
 static int read_tasks(const struct raw_group *group, uint32_t flags)

@@ -4,8 +4,6 @@
 
 #include "support/test.h"
 
-#define WHOLE_PROGRAM (PMC_F_START_ON_EXEC | PMC_F_INHERIT)
-
 static struct reading count_workload(struct raw_group *group, const char *name,
 				     const char *argument)
 {

@@ -115,8 +115,6 @@ TEST(the_pmu_is_refused_while_perf_holds_it)
 	EXPECT_EQ(0, try_allocate(&group));
 }
 
-#define PAUSE_SETTING "/sys/module/pmc/parameters/pause_watchdog"
-
 FIXTURE(watchdog)
 {
 	long may_pause;

@@ -5,8 +5,7 @@
 #include "support/rows.h"
 #include "support/test.h"
 
-#define MSR_GLOBAL_CONTROL 0xc0000301
-#define EVERY_ROW	   0x3f
+#define EVERY_ROW 0x3f
 
 static void load(const char *module, const char *parameters)
 {
@@ -50,9 +49,9 @@ TEST_F(kvm, turning_svm_on_changes_no_user_count)
 	child_step(child);
 	/* Outwait the driver's timer, which would put the register right before we look. */
 	sleep_ms(1200);
-	ASSERT_NE(EVERY_ROW, read_msr(0, MSR_GLOBAL_CONTROL));
+	ASSERT_NE(EVERY_ROW, read_msr(0, global_control_msr()));
 	load("arch/x86/kvm/kvm-amd", "enable_mediated_pmu=0");
-	EXPECT_EQ(EVERY_ROW, read_msr(0, MSR_GLOBAL_CONTROL));
+	EXPECT_EQ(EVERY_ROW, read_msr(0, global_control_msr()));
 	child_step(child);
 	group_stop(&group);
 	EXPECT_WORK(2, group_count(&group, 0));

@@ -6,8 +6,6 @@
 #include "support/rows.h"
 #include "support/test.h"
 
-#define PAUSE_SETTING "/sys/module/pmc/parameters/pause_watchdog"
-
 FIXTURE(lockout)
 {
 	int fd;
@@ -48,7 +46,7 @@ static bool perf_has_set_every_bit(void)
 {
 	uint64_t all = (1U << general_rows()) - 1;
 
-	return (read_msr(0, is_amd() ? 0xc0000301 : 0x38f) & all) == all;
+	return (read_msr(0, global_control_msr()) & all) == all;
 }
 
 TEST_F(lockout, perfs_global_control_changes_no_user_count)

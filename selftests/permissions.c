@@ -19,7 +19,6 @@
 
 #define BOTH_RINGS	    (PMC_CAP_USER | PMC_CAP_SYSTEM)
 #define NEED_ROOT_AND_PMU() (NEED_ROOT(), NEED_PMU())
-#define SYSPMCS_SETTING	    "/sys/module/pmc/parameters/unprivileged_syspmcs"
 
 static int open_as_member(void)
 {

@@ -4,8 +4,6 @@
 #include "support/rows.h"
 #include "support/test.h"
 
-#define NEED_RDPMC_OFF() NEED(rdpmc_faults(), "RDPMC to be off by default")
-
 static struct raw_group group_with_page(int fd)
 {
 	struct raw_group group = ALLOCATE(fd, 0, instructions());

@@ -280,7 +280,7 @@ TEST(rdpmc_is_for_core_pmcs_of_the_caller_alone)
 	int fd = OPEN_PMU();
 	struct raw_group other = ALLOCATE(fd, 0, instructions());
 
-	NEED(rdpmc_faults(), "RDPMC to be off by default");
+	NEED_RDPMC_OFF();
 	MUST(try_attach(&other, child_create(work_forever)));
 	expect_no_rdpmc(_metadata, other);
 	expect_no_rdpmc(_metadata, ALLOCATE(fd, PMC_F_INHERIT, instructions()));

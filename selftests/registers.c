@@ -7,10 +7,8 @@
 #include "support/rows.h"
 #include "support/test.h"
 
-#define MSR_INTEL_FIXED_CONTROL	 0x38d
-#define MSR_INTEL_GLOBAL_CONTROL 0x38f
-#define MSR_AMD_GLOBAL_CONTROL	 0xc0000301
-#define SELECT_ENABLE		 (1 << 22)
+#define MSR_INTEL_FIXED_CONTROL 0x38d
+#define SELECT_ENABLE		(1 << 22)
 
 struct controls {
 	long watchdog;
@@ -27,13 +25,11 @@ static struct controls describe_controls(void)
 
 	close(fd);
 	for (int cpu = 0; cpu < 2; cpu++) {
-		uint32_t global = is_amd() ? MSR_AMD_GLOBAL_CONTROL : MSR_INTEL_GLOBAL_CONTROL;
-
 		fprintf(out, " CPU %d selects", cpu);
 		for (int row = 0; row < general_rows(); row++)
 			fprintf(out, " %jx", (uintmax_t)read_msr(cpu, select_msr(row)));
 		if (has_global)
-			fprintf(out, " global %jx", (uintmax_t)read_msr(cpu, global));
+			fprintf(out, " global %jx", (uintmax_t)read_msr(cpu, global_control_msr()));
 		if (fixed_rows())
 			fprintf(out, " fixed %jx",
 				(uintmax_t)read_msr(cpu, MSR_INTEL_FIXED_CONTROL));

@@ -10,8 +10,6 @@
 #include "../support/check.h"
 #include "../support/ring.h"
 
-#define MINCOUNT_SETTING "/sys/module/pmc/parameters/mincount"
-
 /* For a call of libpmc's. */
 #define LIB(call) ((call) ? fail("%s:%d: %s", __FILE__, __LINE__, pmc_error()) : (void)0)
 

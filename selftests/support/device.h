@@ -28,6 +28,8 @@ struct pmc_event_config on_rows(struct pmc_event_config event, uint32_t rows);
 
 #define SELECT_INSTRUCTIONS 0xc0
 
+#define WHOLE_PROGRAM (PMC_F_START_ON_EXEC | PMC_F_INHERIT)
+
 struct raw_group {
 	int fd;
 	uint32_t id; /* the leader's, once allocated */

@@ -180,6 +180,11 @@ uint32_t counter_msr(int general_row)
 	return select_msr(general_row) + (general_rows() > 4 ? 1 : 4);
 }
 
+uint32_t global_control_msr(void)
+{
+	return is_amd() ? 0xc0000301 : 0x38f;
+}
+
 static sigjmp_buf after_fault;
 
 static void leave_fault(int signal)

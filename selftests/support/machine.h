@@ -32,6 +32,9 @@ void write_setting(const char *path, long value);
 
 #define WATCHDOG_SETTING "/proc/sys/kernel/nmi_watchdog"
 #define RDPMC_SETTING	 "/sys/bus/event_source/devices/cpu/rdpmc"
+#define MINCOUNT_SETTING "/sys/module/pmc/parameters/mincount"
+#define PAUSE_SETTING	 "/sys/module/pmc/parameters/pause_watchdog"
+#define SYSPMCS_SETTING	 "/sys/module/pmc/parameters/unprivileged_syspmcs"
 
 /* A perf_event that counts the caller's instructions, or a negative error number. */
 int open_perf_event(void);
@@ -47,6 +50,7 @@ void write_msr(int cpu, uint32_t msr, uint64_t value);
 
 uint32_t select_msr(int general_row);
 uint32_t counter_msr(int general_row);
+uint32_t global_control_msr(void);
 
 #define MSR_FIXED_COUNTER(row) (0x309 + (row))
 #define RDPMC_FIXED(row)       (1U << 30 | (row))

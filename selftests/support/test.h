@@ -32,6 +32,7 @@ static inline void skip_unless(struct __test_metadata *_metadata, bool condition
 #define NEED_ROOT()	      NEED(geteuid() == 0, "root")
 #define NEED_LAB()	      NEED(in_lab(), "the lab")
 #define NEED_TWO_CPUS()	      NEED(has_two_cpus(), "CPUs 0 and 1")
+#define NEED_RDPMC_OFF()      NEED(rdpmc_faults(), "RDPMC to be off by default")
 
 /* Opens the device for a test that counts hardware events. */
 #define OPEN_PMU() (NEED_PMU(), open_device())
