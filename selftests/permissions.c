@@ -306,13 +306,6 @@ TEST_F(as, an_exec_that_gains_privilege_is_followed_only_with_privilege)
 /* For a child and the test to share. */
 static pid_t *shared_pid;
 
-static void share_a_pid(void)
-{
-	shared_pid = mmap(NULL, sizeof(*shared_pid), PROT_READ | PROT_WRITE,
-			  MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-	CHECK(shared_pid != MAP_FAILED);
-}
-
 /* Stays root, which may choose a child's PID. */
 static void reuse_a_pid(void)
 {
@@ -335,7 +328,7 @@ TEST_F(as, a_reused_pid_is_not_counted)
 	pid_t helper;
 	int fd;
 
-	share_a_pid();
+	shared_pid = shared_memory(sizeof(*shared_pid));
 	helper = child_create(reuse_a_pid);
 	BECOME(variant->who);
 	*shared_pid = child_create(work_in_steps);
@@ -384,7 +377,7 @@ TEST(a_thread_is_judged_by_its_own_user)
 	pid_t child;
 
 	NEED_ROOT_AND_PMU();
-	share_a_pid();
+	shared_pid = shared_memory(sizeof(*shared_pid));
 	child = child_at_checkpoint(have_threads_of_two_users);
 	group = ALLOCATE(open_as_member(), PMC_F_THREAD, instructions());
 	EXPECT_EQ(0, try_attach(&group, child));

@@ -176,8 +176,7 @@ TEST(detach_leaves_the_descendants_of_an_earlier_target)
 	pid_t first, later[ARRAY_SIZE(groups)];
 	int fd = OPEN_PMU();
 
-	orphan = mmap(NULL, sizeof(*orphan), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1,
-		      0);
+	orphan = shared_memory(sizeof(*orphan));
 	ASSERT_EQ(0, prctl(PR_SET_CHILD_SUBREAPER, 1));
 	pin_to_cpu(0);
 	first = child_create(leave_an_orphan);

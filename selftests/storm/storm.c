@@ -32,14 +32,6 @@ _Thread_local uint64_t dice_state;
 struct board *board;
 static struct file *inherited;
 
-static void *shared_memory(size_t size)
-{
-	void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-
-	CHECK(memory != MAP_FAILED);
-	return memory;
-}
-
 static void play(const struct actor *actor)
 {
 	if (actor->user)

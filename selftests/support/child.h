@@ -30,6 +30,9 @@ static inline void work(int units)
 pthread_t thread_working(int units);
 void thread_join(pthread_t thread);
 
+/* Zeroed memory that later children share with the caller. */
+void *shared_memory(size_t size);
+
 pid_t child_create(void (*body)(void));
 
 /* A child that will execute a program of workloads/, with another as its argument or NULL. */

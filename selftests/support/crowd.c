@@ -2,12 +2,12 @@
 #include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include "check.h"
+#include "child.h"
 #include "crowd.h"
 
 #define THREAD_FLAGS (CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_SIGHAND | CLONE_THREAD)
@@ -35,11 +35,9 @@ static _Noreturn void raise_crowd(pid_t *tids, int n, int *arrived)
 
 const pid_t *crowd_create(int n)
 {
-	pid_t *tids = mmap(NULL, (n + 1) * sizeof(*tids), PROT_READ | PROT_WRITE,
-			   MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	pid_t *tids = shared_memory((n + 1) * sizeof(*tids));
 	int *arrived = &tids[n];
 
-	CHECK(tids != MAP_FAILED);
 	if (!fork())
 		raise_crowd(tids, n, arrived);
 	do
