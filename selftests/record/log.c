@@ -92,10 +92,8 @@ struct log_sums log_sums(int fd, pmc_id_t id)
 	struct log_sums sums = {};
 
 	for_each_event(ev, fd) {
-		if (ev->pl_type == PMCLOG_TYPE_DROPNOTIFY) {
-			sums.lost += ev->pl_u.pl_dn.pl_count;
+		if (ev->pl_type == PMCLOG_TYPE_DROPNOTIFY)
 			sums.throttles += ev->pl_u.pl_dn.pl_reason == PMCLOG_DROP_THROTTLED;
-		}
 		if (ev->pl_type == PMCLOG_TYPE_CALLCHAIN &&
 		    (id == PMC_ID_INVALID || id == ev->pl_u.pl_cc.pl_pmcid))
 			add_sample(&sums, ev->pl_u.pl_cc.pl_period);

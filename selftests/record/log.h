@@ -33,7 +33,7 @@ bool log_next_sample(const struct pmclog_ev_callchain *sample);
 
 struct log_sums {
 	uint64_t samples, weight, least_period;
-	uint64_t lost, throttles;
+	uint64_t throttles;
 	bool closed;
 };
 

@@ -52,8 +52,7 @@ uint32_t select_msr(int general_row);
 uint32_t counter_msr(int general_row);
 uint32_t global_control_msr(void);
 
-#define MSR_FIXED_COUNTER(row) (0x309 + (row))
-#define RDPMC_FIXED(row)       (1U << 30 | (row))
+#define RDPMC_FIXED(row) (1U << 30 | (row))
 
 static inline uint64_t rdpmc(uint32_t index)
 {
