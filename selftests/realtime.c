@@ -163,18 +163,24 @@ TEST_F(hogged, it_is_sampled)
 	dismiss_hog(thread);
 }
 
-/* The driver's threads get there in a class whose share of the CPU others would go without. */
+static pid_t drivers_thread(void)
+{
+	FILE *pgrep = popen("busybox pgrep -x pmc/1", "r"); /* NOLINT(cert-env33-c) */
+	char pid[16];
+
+	CHECK(pgrep && fgets(pid, sizeof(pid), pgrep) && !pclose(pgrep));
+	return (pid_t)strtol(pid, NULL, 10);
+}
+
+/* A deadline task keeps a share of its CPU from other such tasks, even while it sleeps. */
 TEST_F(hogged, no_deadline_thread_is_left)
 {
+	/* First, as under PREEMPT_RT the hog may keep the guest from its files. */
+	pid_t drivers = drivers_thread();
 	pthread_t thread = start_hog(&variant->priority);
-	struct raw_group group = ALLOCATE(open_device(), 0, instructions());
-	FILE *pids = popen("grep -lx pmc/1 /proc/[0-9]*/comm | cut -d/ -f3", "r");
-	char pid[16] = "";
 
-	ASSERT_TRUE(pids && fgets(pid, sizeof(pid), pids));
-	pclose(pids);
-	EXPECT_EQ(SCHED_FIFO, sched_getscheduler((pid_t)strtol(pid, NULL, 10)));
-	close(group.fd);
+	close(ALLOCATE(open_device(), 0, instructions()).fd);
+	EXPECT_EQ(SCHED_FIFO, sched_getscheduler(drivers));
 	dismiss_hog(thread);
 }
 
