@@ -189,6 +189,18 @@ static int move_to_fixed(const struct spec *spec, const struct target *target, s
 	return 0;
 }
 
+static int check_in_tx(const struct spec *spec, const struct event *event)
+{
+	if (event->unit != UNIT_IAP || !(event->config.select & SELECT_IN_TX))
+		return 0;
+	if (event->config.select & PMC_SELECT_ANYTHREAD)
+		return libpmc_refuse(spec, EINVAL,
+				     "'in_tx' does not work with 'anythread'; drop one");
+	if (is_fixed_only(event))
+		return libpmc_refuse(spec, EINVAL, "its fixed counter lacks 'in_tx'; drop that");
+	return 0;
+}
+
 static int finish(const struct spec *spec, const struct target *target, struct event *event)
 {
 	if (!spec->name.length && !(event->settled & PMC_SELECT_EVENT))
@@ -203,7 +215,7 @@ static int finish(const struct spec *spec, const struct target *target, struct e
 		event->unit = UNIT_UCF;
 		event->config = (struct pmc_config){ 0 };
 	}
-	return 0;
+	return check_in_tx(spec, event);
 }
 
 static int encode_on_core_type(const struct spec *spec, const struct target *target,

@@ -149,6 +149,20 @@ static int needs_pebs(struct request *request, const struct qualifier *qualifier
 	return refuse(request, "asks for precise events (PEBS), which pmc does not drive; drop it");
 }
 
+/* libpfm4 spells a whole event with intxcp=0, which asks for nothing. */
+static int needs_checkpoints(struct request *request, const struct qualifier *qualifier)
+{
+	uint64_t on;
+
+	(void)qualifier;
+	if (value_of(request, 1, &on))
+		return -1;
+	if (!on)
+		return 0;
+	return refuse(request, "asks for a count that an aborted transaction rolls back, "
+			       "which pmc does not drive; drop it");
+}
+
 static const struct qualifier qualifiers[] = {
 	{ "usr", 'u', UNITS_CORE | BIT(UNIT_SOFT), apply_ring, PMC_SELECT_USR },
 	{ "os", 'k', UNITS_CORE | BIT(UNIT_SOFT), apply_ring, PMC_SELECT_OS },
@@ -161,10 +175,10 @@ static const struct qualifier qualifiers[] = {
 	{ "name", 0, UNITS_ALL, apply_name, 0 },
 	{ "anythread", 't', BIT(UNIT_IAP) | BIT(UNIT_IAF), apply_field, PMC_SELECT_ANYTHREAD },
 	{ "any", 0, BIT(UNIT_IAP) | BIT(UNIT_IAF), apply_field, PMC_SELECT_ANYTHREAD },
-	{ "in_tx", 0, BIT(UNIT_IAP), apply_field, BIT(32) },
-	{ "intx", 0, BIT(UNIT_IAP), apply_field, BIT(32) },
-	{ "in_tx_cp", 0, BIT(UNIT_IAP), apply_field, BIT(33) },
-	{ "intxcp", 0, BIT(UNIT_IAP), apply_field, BIT(33) },
+	{ "in_tx", 0, BIT(UNIT_IAP), apply_field, SELECT_IN_TX },
+	{ "intx", 0, BIT(UNIT_IAP), apply_field, SELECT_IN_TX },
+	{ "in_tx_cp", 0, BIT(UNIT_IAP), needs_checkpoints, 0 },
+	{ "intxcp", 0, BIT(UNIT_IAP), needs_checkpoints, 0 },
 	{ "mask", 0, BIT(UNIT_K8) | BIT(UNIT_L3) | BIT(UNIT_DF), apply_field, PMC_SELECT_UMASK },
 	{ "config", 0, UNITS_CODED, apply_config, UINT64_MAX },
 	{ "config1", 0, UNITS_CODED, apply_extra, BIT(EXTRA_OFFCORE) | BIT(EXTRA_FRONTEND) },
@@ -218,6 +232,12 @@ bool libpmc_is_qualifier(struct word key)
 	return find_key(key);
 }
 
+/* The others are known only so that their refusal can name the cause. */
+static bool is_offered(const struct qualifier *qualifier)
+{
+	return qualifier->apply != needs_pebs && qualifier->apply != needs_checkpoints;
+}
+
 static bool takes(const struct target *target, const struct event *event,
 		  const struct qualifier *qualifier)
 {
@@ -251,7 +271,9 @@ void libpmc_list_qualifiers(const struct target *target, const struct event *eve
 				qualifier->apply == qualifier[-1].apply;
 
 		if (respells || qualifier->units == UNITS_ALL || qualifier->units == UNITS_CODED ||
-		    !takes(target, event, qualifier))
+		    !is_offered(qualifier) || !takes(target, event, qualifier))
+			continue;
+		if (qualifier->bits == SELECT_IN_TX && is_fixed_only(event))
 			continue;
 		end = stpcpy(stpcpy(end, end == text ? "" : " "), qualifier->key);
 	}
@@ -304,8 +326,10 @@ static int refuse_unknown(const struct request *request)
 	struct guesses guesses = { .word = request->term->key };
 
 	for (const struct qualifier *qualifier = qualifiers; qualifier < END_OF_QUALIFIERS;
-	     qualifier++)
-		libpmc_guess(&guesses, "", qualifier->key);
+	     qualifier++) {
+		if (is_offered(qualifier))
+			libpmc_guess(&guesses, "", qualifier->key);
+	}
 	return libpmc_refuse(request->spec, EINVAL, "'%.*s' is no qualifier; %s",
 			     request->term->key.length, request->term->key.text,
 			     libpmc_advice(&guesses, "`pmcctl list -v` shows an event's own"));

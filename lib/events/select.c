@@ -36,6 +36,13 @@ static uint64_t intel_bits(const struct target *target, uint64_t field)
 	return field == PMC_SELECT_UMASK || design >= DESIGN_HASWELL ? field : 0;
 }
 
+static uint64_t k8_bits(const struct target *target, uint64_t field)
+{
+	if (field != PMC_SELECT_EVENT || target->machine->out_family < 0x10)
+		return field;
+	return field | BITS(35, 32);
+}
+
 static uint64_t l3_bits(const struct target *target, uint64_t field)
 {
 	bool by_number = target->machine->out_family >= 0x19;
@@ -51,7 +58,9 @@ static uint64_t df_bits(const struct target *target, uint64_t field)
 {
 	if (target->machine->out_perfmon >= 2)
 		return field | (field == PMC_SELECT_EVENT ? BITS(37, 32) : BITS(27, 24));
-	return field == PMC_SELECT_EVENT ? field | BITS(35, 32) | BITS(60, 59) : field;
+	if (field != PMC_SELECT_EVENT)
+		return field;
+	return field | BITS(35, 32) | (target->machine->out_family >= 0x17 ? BITS(60, 59) : 0);
 }
 
 uint64_t libpmc_field_bits(const struct target *target, enum unit unit, uint64_t field)
@@ -61,7 +70,7 @@ uint64_t libpmc_field_bits(const struct target *target, enum unit unit, uint64_t
 	case UNIT_IAF:
 		return intel_bits(target, field);
 	case UNIT_K8:
-		return field == PMC_SELECT_EVENT ? field | BITS(35, 32) : field;
+		return k8_bits(target, field);
 	case UNIT_L3:
 		return l3_bits(target, field);
 	case UNIT_DF:

@@ -82,6 +82,20 @@ TEST(hybrid_events_go_to_the_cores_that_have_them)
 	EXPECT_EQ(0x01b7, event.config[1].select);
 }
 
+TEST(df_codes_have_twelve_bits_before_zen)
+{
+	machine = (struct pmc_op_getcpuinfo){
+		.out_vendor = PMC_VENDOR_AMD,
+		.out_family = 0x15,
+		.out_flags = PMC_INFO_DF,
+		.out_ncore_types = 1,
+	};
+	EXPECT_EQ(0, error_of("amd_df/event=0xfff/"));
+	EXPECT_EQ(EINVAL, error_of("amd_df/event=0x1000/"));
+	machine.out_family = 0x17;
+	EXPECT_EQ(0, error_of("amd_df/event=0x1000/"));
+}
+
 TEST(a_file_gives_counter_constraints)
 {
 	be_intel(251);

@@ -38,6 +38,12 @@ list_searches() {
 		! grep ^cycles "$scratch/found"
 }
 
+list_offers_only_what_can_count() {
+	pmcctl list --cpu skl -j | jq -e 'map({(.name): .qualifiers}) | add |
+		(.cycles | index("in_tx")) and (."ref-cycles" | index("in_tx") | not) and
+		(add | index("in_tx_cp") | not)'
+}
+
 list_keeps_text_as_text() {
 	local list=(pmcctl list --cpu skl --events "$data/perfmon.json")
 
@@ -90,6 +96,7 @@ done < <(grep '^[a-z]' "$data/specs")
 check 'a long spec' gives '! limit is 1024' --cpu skl "cycles,name=$(printf %01013d 0)"
 check 'lists split in order' lists_split_in_order
 check 'list searches' list_searches
+check 'list offers only what can count' list_offers_only_what_can_count
 check 'list keeps text as text' list_keeps_text_as_text
 LIBPFM_VERBOSE=9 LIBPFM_DISABLED_PMUS=skl check "libpfm4's variables do nothing" \
 	gives 'IAP 0x3010e' --cpu skl uops_issued.any
