@@ -24,19 +24,19 @@ enum {
 };
 
 static const struct argp_option options[] = {
-	{ .doc = "Samples:" },
+	{ .doc = "Samples:", .group = 1 },
 	{ "input", 'i', "FILE", 0, "Read FILE (pmc.data); - is standard input", 0 },
 	{ "event", 'e', "NAME", 0, "Only this event", 0 },
 	{ "pid", OPTION_PID, "PID,...", 0, "Only these processes", 0 },
 	{ "tid", OPTION_TID, "TID,...", 0, "Only these threads", 0 },
 	{ "comms", 'c', "NAME,...", 0, "Only threads of these names", 0 },
 
-	{ .doc = "Trees and JSON:" },
+	{ .doc = "Trees and JSON:", .group = 3 },
 	{ "callers", OPTION_CALLERS, "FUNCTION", 0, "The tree of calls that lead to FUNCTION", 0 },
 	{ "callees", OPTION_CALLEES, "FUNCTION", 0, "The tree of calls that FUNCTION makes", 0 },
 	{ "json", 'j', NULL, 0, "Print the table or tree as JSON", 0 },
 
-	{ .doc = "Other formats (- is standard output):" },
+	{ .doc = "Other formats (- is standard output):", .group = 4 },
 	{ "folded", OPTION_FOLDED, NULL, 0, "Print a line for each stack, for other tools", 0 },
 	{ "flamegraph", OPTION_FLAMEGRAPH, "FILE.svg", 0, "Write a flame graph", 0 },
 	{ "callgrind", OPTION_CALLGRIND, "FILE", 0, "Write a profile for KCachegrind", 0 },
@@ -48,7 +48,7 @@ static const struct argp_option options[] = {
 };
 
 static const struct argp_option table_options[] = {
-	{ .doc = "Tables:" },
+	{ .doc = "Tables:", .group = 2 },
 	{ "sort", 's', "KEY,...", 0,
 	  "A row for each function, module, line, process, thread, comm or cpu "
 	  "(module,function)",
@@ -58,7 +58,7 @@ static const struct argp_option table_options[] = {
 	{ "percent-limit", OPTION_PERCENT_LIMIT, "PERCENT", 0,
 	  "Hide what is smaller (table 0, tree 0.5, flame graph 0.01)", 0 },
 
-	{ .doc = "Symbols:" },
+	{ .doc = "Symbols:", .group = 5 },
 	{ "symfs", OPTION_SYMFS, "FOLDER", 0, "Look for every file under FOLDER", 0 },
 	{ "vmlinux", 'k', "FILE", 0, "The recorded kernel's ELF file", 0 },
 	{ "kallsyms", OPTION_KALLSYMS, "FILE", 0, "A copy of the recorded /proc/kallsyms", 0 },
