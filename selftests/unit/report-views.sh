@@ -320,10 +320,20 @@ help_has_options_under_every_heading() {
 	expect_match 'Samples:.*--input.*Tables:.*--sort.*Trees.*--callers.*Symbols:' "$stdout"
 }
 
+every_subcommand_takes_h() {
+	local name
+
+	for name in $(subcommands); do
+		run "$build/pmcctl" "$name" -h
+		expect_equal 0 "$status"
+		expect_equal "$("$build/pmcctl" "$name" --help)" "$stdout"
+	done
+}
+
 run_cases by_function perf_gives_the_same_numbers_and_stacks by_line by_process_thread_and_cpu \
 	filters callers_and_callees events_stay_apart_and_their_cpus_merge callgrind_annotate_agrees \
 	flame_graph names_stay_text losses_are_stated_with_the_fix pipes a_recording_cut_short_opens \
 	a_pipe_that_does_not_block_is_waited_for logs_of_release_0_1_0_open \
 	damage_is_an_error_with_the_offset mistakes_are_explained progress_shows_only_on_a_terminal \
 	memory_does_not_follow_the_samples stat_does_not_load_what_report_needs it_runs_when_installed \
-	help_has_options_under_every_heading
+	help_has_options_under_every_heading every_subcommand_takes_h

@@ -15,7 +15,7 @@ static const struct argp parser = {
 
 static int evict(int argc, char **argv)
 {
-	argp_parse(&parser, argc, argv, 0, NULL, NULL);
+	parse_arguments(&parser, argc, argv, 0, NULL);
 	must(pmc_evict());
 	return EXIT_SUCCESS;
 }

@@ -90,7 +90,7 @@ static int switch_row(int argc, char **argv, bool on, const char *doc)
 	struct cpulist cpus;
 	int row;
 
-	argp_parse(&parser, argc, argv, 0, NULL, &options);
+	parse_arguments(&parser, argc, argv, 0, &options);
 	cpus = cpulist_parse(options.cpus);
 	row = find_row(options.row, cpus.cpus[0]);
 	if (!options.cpus)

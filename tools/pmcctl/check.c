@@ -225,7 +225,7 @@ static int check(int argc, char **argv)
 	struct cpulist cpus;
 	int error;
 
-	argp_parse(&parser, argc, argv, 0, NULL, &check);
+	parse_arguments(&parser, argc, argv, 0, &check);
 	cpus = cpulist_parse(check.cpus);
 	must(pmc_machine(&machine, sizeof(machine)));
 	if (machine.out_reason)

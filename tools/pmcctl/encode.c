@@ -85,7 +85,7 @@ static int run_encode(int argc, char **argv)
 {
 	struct request request = { 0 };
 
-	argp_parse(&parser, argc, argv, 0, NULL, &request);
+	parse_arguments(&parser, argc, argv, 0, &request);
 	for (int i = 0; i < request.n; i++) {
 		struct pmc_event_config event;
 

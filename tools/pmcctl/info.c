@@ -158,7 +158,7 @@ static int info(int argc, char **argv)
 	int status = EXIT_FAILURE;
 	struct cpulist cpus;
 
-	argp_parse(&parser, argc, argv, 0, NULL, &list);
+	parse_arguments(&parser, argc, argv, 0, &list);
 	cpus = cpulist_parse(list);
 	if (pmc_init()) {
 		print_verdict(pmc_error());

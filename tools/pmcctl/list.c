@@ -190,7 +190,7 @@ static int run_list(int argc, char **argv)
 {
 	struct request request = { 0 };
 
-	argp_parse(&parser, argc, argv, 0, NULL, &request);
+	parse_arguments(&parser, argc, argv, 0, &request);
 	request.pattern = unify_separators(must_have(strdup(request.typed ? request.typed : "")));
 	if (pmc_list_events(request.model, visit, &request)) {
 		if (errno != ENOPKG)

@@ -32,6 +32,30 @@ static void print_help(FILE *out)
 	free(sorted);
 }
 
+static error_t parse_short_help(int key, char *arg, struct argp_state *state)
+{
+	(void)arg;
+	if (key == ARGP_KEY_INIT)
+		state->child_inputs[0] = state->input;
+	else if (key == 'h')
+		argp_state_help(state, stdout, ARGP_HELP_STD_HELP);
+	else
+		return ARGP_ERR_UNKNOWN;
+	return 0;
+}
+
+void parse_arguments(const struct argp *parser, int argc, char **argv, unsigned int flags,
+		     void *input)
+{
+	const struct argp_option options[] = { { .key = 'h', .flags = OPTION_HIDDEN }, {} };
+	const struct argp_child children[] = { { .argp = parser }, {} };
+	const struct argp outer = { .options = options,
+				    .parser = parse_short_help,
+				    .children = children };
+
+	argp_parse(&outer, argc, argv, flags, NULL, input);
+}
+
 static int run(int argc, char **argv)
 {
 	static char title[32];

@@ -2,6 +2,7 @@
 #ifndef PMCCTL_H
 #define PMCCTL_H
 
+#include <argp.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -22,6 +23,10 @@ struct subcommand {
 	static const struct subcommand subcommand_##run      \
 		__attribute__((used, section("subcommands"), \
 			       aligned(sizeof(void *)))) = { name, summary, run }
+
+/* argp_parse(), with -h for --help. */
+void parse_arguments(const struct argp *parser, int argc, char **argv, unsigned int flags,
+		     void *input);
 
 /* Prints one line, "pmcctl: ...". */
 void complain(const char *format, ...) __attribute__((format(printf, 1, 2)));

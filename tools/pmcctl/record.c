@@ -157,7 +157,7 @@ static int run_record(int argc, char **argv)
 	struct options options = { .output = DEFAULT_OUTPUT };
 	int fd = -1, status;
 
-	argp_parse(&parser, argc, argv, ARGP_IN_ORDER, NULL, &options);
+	parse_arguments(&parser, argc, argv, ARGP_IN_ORDER, &options);
 	if (!options.sampling.argv && !options.sampling.targets.n && !options.sampling.system_wide)
 		die("nothing to sample; name a command, as in `pmcctl record -- ./app`, "
 		    "or use -p or -a");

@@ -272,6 +272,6 @@ void report_parse(struct report *report, int argc, char **argv)
 				   .children = children };
 
 	report_init(report);
-	argp_parse(&argp, argc, argv, 0, NULL, report);
+	parse_arguments(&argp, argc, argv, 0, report);
 	report_settle(report);
 }

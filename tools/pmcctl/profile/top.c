@@ -124,7 +124,7 @@ static int run_top(int argc, char **argv)
 	bool ended;
 
 	report_init(&top.feed.report);
-	argp_parse(&parser, argc, argv, ARGP_IN_ORDER, NULL, &top);
+	parse_arguments(&parser, argc, argv, ARGP_IN_ORDER, &top);
 	report_settle(&top.feed.report);
 	symbol_options.live = true;
 	sampling->system_wide |= !sampling->argv && !sampling->targets.n;

@@ -148,7 +148,7 @@ static int run_compare(int argc, char **argv)
 	static struct job job;
 	int rounds;
 
-	argp_parse(&parser, argc, argv, 0, NULL, &comparison);
+	parse_arguments(&parser, argc, argv, 0, &comparison);
 	prepare(&comparison, &job);
 	rounds = comparison.options.repeat;
 	for (int round = -comparison.warmup; round < rounds; round++) {

@@ -49,7 +49,6 @@ static const struct argp_option option_list[] = {
 	{ "big-num", 'B', NULL, 0, "Group digits as the locale does (the default)", 0 },
 	{ "no-big-num", OPTION_NO_BIG_NUM, NULL, 0, "Do not group digits", 0 },
 	{ "verbose", 'v', NULL, 0, "Show each event's encoding and row", 0 },
-	{ NULL, 'h', NULL, OPTION_HIDDEN, NULL, 0 },
 	{},
 };
 
@@ -180,9 +179,6 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 	case OPTION_EXACT:
 	case OPTION_RERUN:
 		set_overflow(options, key == OPTION_EXACT ? OVERFLOW_FAIL : OVERFLOW_RERUN);
-		break;
-	case 'h':
-		argp_state_help(state, stdout, ARGP_HELP_STD_HELP);
 		break;
 	case ARGP_KEY_END:
 		check(options);

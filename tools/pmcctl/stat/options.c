@@ -218,7 +218,7 @@ static const struct argp parser = {
 void parse_stat_options(struct options *options, int argc, char **argv)
 {
 	*options = (struct options){ .repeat = 1 };
-	argp_parse(&parser, argc, argv, ARGP_IN_ORDER, NULL, options);
+	parse_arguments(&parser, argc, argv, ARGP_IN_ORDER, options);
 
 	/* A baseline and a region's RDPMC both need counts that never take turns. */
 	if (!options->overflow &&
