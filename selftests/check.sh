@@ -23,6 +23,20 @@ a_member_checks_the_cores() {
 	expect_match 'CPU 0 +(IAP|K8)-1 +right: 200[0-9]{4} instructions' "$stdout"
 }
 
+# The uncore's rows need privilege, and so does a row that another CPU has disabled.
+a_file_capability_checks_as_much_as_root() {
+	local as_root
+
+	cp pmcctl capable
+	setcap cap_perfmon=p capable
+	pmcctl disable -C 1 "$(pmcctl info | grep -m1 -oE '(IAP|K8)-1')"
+	as_root=$(pmcctl check -C 0)
+	run "${as_member[@]}" ./capable check -C 0
+	pmcctl enable "$(pmcctl info | grep -m1 -oE '(IAP|K8)-1')"
+	expect_equal "$as_root" "$stdout"
+}
+
 run_case every_counter_is_right pmu root
 run_case a_member_checks_the_cores pmu root
+run_case a_file_capability_checks_as_much_as_root pmu root
 finish

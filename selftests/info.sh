@@ -32,6 +32,13 @@ names_the_owner_of_a_row() {
 	end_background
 }
 
+a_file_capability_shows_in_the_access() {
+	cp pmcctl capable
+	setcap cap_perfmon=p capable
+	run "${as_member[@]}" ./capable info
+	expect_match 'Access +any task or CPU' "$stdout"
+}
+
 names_a_sampler_as_such() {
 	in_background pmcctl record -e branches:u -o samples
 	run pmcctl info -C 0
@@ -94,6 +101,7 @@ bad_cpu_lists_get_one_line() {
 
 run_case describes_a_working_machine pmu
 run_case names_the_owner_of_a_row pmu root
+run_case a_file_capability_shows_in_the_access root
 run_case names_a_sampler_as_such pmu
 run_case names_the_perf_that_holds_the_pmu pmu perf
 run_case tells_an_outsider_what_to_join root

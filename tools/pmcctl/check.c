@@ -6,6 +6,7 @@
 #include <stdarg.h>
 #include <string.h>
 
+#include "command.h"
 #include "info.h"
 
 #define TURNS 1000000ULL
@@ -226,6 +227,7 @@ static int check(int argc, char **argv)
 	int error;
 
 	parse_arguments(&parser, argc, argv, 0, &check);
+	raise_capabilities();
 	cpus = cpulist_parse(check.cpus);
 	must(pmc_machine(&machine, sizeof(machine)));
 	if (machine.out_reason)

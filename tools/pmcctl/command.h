@@ -15,7 +15,10 @@ struct command {
 	struct rusage usage;
 };
 
-/* Puts CAP_PERFMON into effect if we were given it only as permitted. */
+/*
+ * Puts CAP_PERFMON into effect if we were given it only as permitted. The driver wants it from the
+ * opening of the device on. It also opens parts of /proc, so read the user's files before this.
+ */
 void raise_capabilities(void);
 
 /*

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "command.h"
 #include "info.h"
 
 #define LABEL	  "%-10s"
@@ -159,6 +160,7 @@ static int info(int argc, char **argv)
 	struct cpulist cpus;
 
 	parse_arguments(&parser, argc, argv, 0, &list);
+	raise_capabilities();
 	cpus = cpulist_parse(list);
 	if (pmc_init()) {
 		print_verdict(pmc_error());
