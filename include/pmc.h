@@ -73,7 +73,7 @@ int pmc_allocate(const char *spec, enum pmc_mode mode, uint32_t flags, int cpu, 
 int pmc_allocate_many(const char *const *specs, int n, enum pmc_mode mode, uint32_t flags, int cpu,
 		      pmc_id_t *ids, uint64_t count);
 
-/* The same for events that pmc_encode() has translated. @names go into errors. */
+/* The same for events that pmc_encode() has translated. Each needs a name, for errors and logs. */
 int pmc_allocate_encoded(const struct pmc_event_config *events, const char *const *names, int n,
 			 enum pmc_mode mode, uint32_t flags, int cpu, pmc_id_t *ids);
 

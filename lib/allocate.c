@@ -67,10 +67,14 @@ static bool is_core(const struct pmc_event_config *event)
 	       (event->class_id == PMC_CLASS_K8 && event->subclass == PMC_SUBCLASS_CORE);
 }
 
-static int check_request(int n, enum pmc_mode mode, int cpu)
+static int check_request(const char *const *names, int n, enum pmc_mode mode, int cpu)
 {
 	if (n < 1 || n > PMC_GROUP_MAX)
 		return libpmc_fail(EINVAL, "a group has 1 to %d events, not %d", PMC_GROUP_MAX, n);
+	for (int i = 0; i < n; i++)
+		if (!names || !names[i])
+			return libpmc_fail(EINVAL, "the name of event %d is NULL; each needs one",
+					   i);
 	if (PMC_IS_VIRTUAL_MODE(mode) && cpu != PMC_CPU_ANY)
 		return libpmc_fail(EINVAL, "a task-mode PMC follows its tasks; pass PMC_CPU_ANY");
 	if (pmc_init())
@@ -179,7 +183,9 @@ int pmc_allocate_sampling(const struct pmc_event_config *events, const char *con
 		.stack_size = stack_size,
 	};
 
-	if (check_request(n, mode, cpu))
+	if (!events)
+		return libpmc_fail(EINVAL, "the events are NULL; get them from pmc_encode()");
+	if (check_request(names, n, mode, cpu))
 		return -1;
 	memcpy(copies, events, n * sizeof(*events));
 	return allocate(&op, copies, names, ids);
@@ -196,7 +202,7 @@ int pmc_allocate_many(const char *const *specs, int n, enum pmc_mode mode, uint3
 {
 	struct pmc_event_config events[PMC_GROUP_MAX];
 
-	if (check_request(n, mode, cpu))
+	if (check_request(specs, n, mode, cpu))
 		return -1;
 	for (int i = 0; i < n; i++) {
 		if (pmc_encode(specs[i], NULL, &events[i]))

@@ -1,10 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0-only
-# The event-name tests that run on the host. Each plays the driver's libpmc_machine() itself.
+# The event-name tests that run on the host. EVENTS_TESTS play libpmc_machine() themselves.
 
 EVENTS_SOURCES := lib/error.c $(wildcard lib/events/*.c)
 EVENTS_TESTS := $(addprefix $(BUILD)/selftests/unit/events-,libpfm machine)
 
-programs: $(EVENTS_TESTS) $(BUILD)/selftests/events-fuzzer
+programs: $(EVENTS_TESTS) $(BUILD)/selftests/unit/events-allocate $(BUILD)/selftests/events-fuzzer
 
 $(BUILD)/obj/selftests/events/%.o: override CPPFLAGS += -Ilib
 
@@ -12,6 +12,10 @@ $(EVENTS_TESTS): $(BUILD)/selftests/unit/events-%: $(BUILD)/obj/selftests/events
 		$(call objects,$(EVENTS_SOURCES))
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ -lpfm -o $@
+
+$(BUILD)/selftests/unit/events-allocate: $(BUILD)/obj/selftests/events/allocate.o $(BUILD)/libpmc.a
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ -o $@
 
 $(BUILD)/selftests/events-fuzzer: selftests/events/fuzz.c $(EVENTS_SOURCES) $(wildcard lib/events/*.h)
 	@mkdir -p $(@D)
