@@ -330,10 +330,38 @@ every_subcommand_takes_h() {
 	done
 }
 
+# offers WORD...: the completions of the last, then "files" if bash may fall back on those.
+offers() {
+	local files=files
+
+	# shellcheck source=tools/pmcctl/completion.bash
+	. "$selftests/../tools/pmcctl/completion.bash"
+	compopt() { files=; }
+	pmcctl() {
+		[[ $1 != list ]] || set -- "$@" --cpu skl
+		"$build/pmcctl" "$@"
+	}
+	COMP_WORDS=(pmcctl "$@") COMP_CWORD=$#
+	_pmcctl
+	echo "${COMPREPLY[*]}${files:+ $files}"
+}
+
+completion_offers_only_what_an_option_takes() {
+	expect_equal task-clock "$(offers record -e task-c)"
+	expect_equal '' "$(offers report -e task-c)"
+	expect_equal '' "$(offers report --pid $$)"
+	expect_match "(^| )1,$$( [0-9, ]*)?$" "$(offers stat -t 1,$$)"
+	expect_equal '' "$(offers stat -r '')"
+	expect_equal ' files' "$(offers report -i '')"
+	expect_equal ' files' "$(offers report --flamegraph = cpu)"
+	expect_equal ' files' "$(offers stat --control fifo : ctl)"
+}
+
 run_cases by_function perf_gives_the_same_numbers_and_stacks by_line by_process_thread_and_cpu \
 	filters callers_and_callees events_stay_apart_and_their_cpus_merge callgrind_annotate_agrees \
 	flame_graph names_stay_text losses_are_stated_with_the_fix pipes a_recording_cut_short_opens \
 	a_pipe_that_does_not_block_is_waited_for logs_of_release_0_1_0_open \
 	damage_is_an_error_with_the_offset mistakes_are_explained progress_shows_only_on_a_terminal \
 	memory_does_not_follow_the_samples stat_does_not_load_what_report_needs it_runs_when_installed \
-	help_has_options_under_every_heading every_subcommand_takes_h
+	help_has_options_under_every_heading every_subcommand_takes_h \
+	completion_offers_only_what_an_option_takes

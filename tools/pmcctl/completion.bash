@@ -19,7 +19,7 @@ _pmcctl_offer_in_list() {
 	_pmcctl_offer "${1%"$item"}" "$item"
 }
 
-# _pmcctl_value PROGRAM OPTION WORD: fails where a file's name will do.
+# _pmcctl_value PROGRAM OPTION WORD: offers the values of OPTION that this machine has.
 _pmcctl_value() {
 	case $2 in
 	-e | --event)
@@ -37,13 +37,20 @@ _pmcctl_value() {
 	-p | --pid)
 		_pmcctl_offer_in_list "$3" < <(cd /proc && compgen -G '[0-9]*')
 		;;
-	*) return 1 ;;
+	-t | --tid)
+		_pmcctl_offer_in_list "$3" < <(compgen -G '/proc/[0-9]*/task/*' | sed 's|.*/||')
+		;;
 	esac
 }
 
 # _pmcctl_takes_value HELP OPTION: argp's help has "-e, --event=EVENTS".
 _pmcctl_takes_value() {
 	[[ $2 == -?* && ($1 == *" $2="* || $1 =~ \ "$2",\ --[a-z-]+=) ]]
+}
+
+# _pmcctl_takes_file HELP OPTION
+_pmcctl_takes_file() {
+	[[ $1 =~ \ "$2"(,\ --[a-z-]+)?=(FILE|FOLDER|COMMAND) ]]
 }
 
 # Bash hands over "--event=x" as three words.
@@ -70,7 +77,10 @@ _pmcctl_words() {
 	if ((i < COMP_CWORD - 1)); then
 		return
 	elif [[ $option ]]; then
-		_pmcctl_value "$program" "$option" "${word#=}"
+		[[ $option == joined ]] || _pmcctl_takes_file "$help" "$option" ||
+			compopt +o default 2>/dev/null
+		# The events and tasks of a report are its log's.
+		[[ ${COMP_WORDS[1]} == report ]] || _pmcctl_value "$program" "$option" "${word#=}"
 	elif [[ $word == -* ]] && ((i == COMP_CWORD)); then
 		_pmcctl_offer '' "$word" < <(grep -oP '^ +(-., )?\K--[\w-]+' <<<"$help")
 	elif [[ ${COMP_WORDS[1]} =~ ^(stat|record|top)$ && $word != */* ]]; then
