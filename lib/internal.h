@@ -7,6 +7,8 @@
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 
+#define SELECT_RINGS (PMC_SELECT_USR | PMC_SELECT_OS)
+
 /* Sets errno and this thread's pmc_error(), which may be an argument. Returns -1. */
 int libpmc_fail(int error, const char *format, ...) __attribute__((format(printf, 2, 3), cold));
 

@@ -6,7 +6,6 @@
 #include "spec.h"
 
 #define BIT(n)	     (1ULL << (n))
-#define SELECT_RINGS (PMC_SELECT_USR | PMC_SELECT_OS)
 #define SELECT_IN_TX BIT(32)
 /* The interrupt and enable bits, which are the driver's. */
 #define SELECT_CONTROL (BIT(20) | BIT(22))

@@ -8,7 +8,6 @@
 #define REQUIRED_FIELDS \
 	(PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME)
 #define DEFAULT_FIELDS (PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD)
-#define RINGS	       (PMC_SELECT_USR | PMC_SELECT_OS)
 
 static struct libpmc_logging *const logging = &libpmc.logging;
 
@@ -44,7 +43,7 @@ static struct perf_event_attr attr_of(const struct pmc_op_pmcallocate *op,
 static bool is_same(const struct log_event *known, const struct perf_event_attr *attr,
 		    const struct pmc_event_config *event, const char *name)
 {
-	return !((known->attr.config ^ attr->config) & ~RINGS) &&
+	return !((known->attr.config ^ attr->config) & ~SELECT_RINGS) &&
 	       known->attr.config1 == attr->config1 && known->attr.freq == attr->freq &&
 	       known->attr.sample_type == attr->sample_type &&
 	       known->attr.sample_stack_user == attr->sample_stack_user &&
@@ -87,7 +86,7 @@ static int add_event(const struct pmc_op_pmcallocate *op, const struct pmc_event
 				     strdup(name) };
 	if (!event->name)
 		return libpmc_op_failed(-ENOMEM, "log an event", NULL);
-	event->attr.config &= ~RINGS;
+	event->attr.config &= ~SELECT_RINGS;
 	event->attr.exclude_user = config->out_rings == PMC_CAP_SYSTEM;
 	event->attr.exclude_kernel = config->out_rings == PMC_CAP_USER;
 	event->attr.sample_period = op->sample_fields ? config->out_count : 0;

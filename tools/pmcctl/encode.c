@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* pmcctl encode: shows the register values that specs stand for. */
 #include <argp.h>
-#include <stdbool.h>
 #include <stdlib.h>
 
 #include <pmc.h>
 
+#include "encoding.h"
 #include "names-options.h"
 #include "pmcctl.h"
 
@@ -45,11 +45,7 @@ static const struct argp parser = {
 /* The driver picks the rings of a spec that names none; here that shows as both. */
 static uint64_t shown_select(const struct pmc_event_config *event, uint64_t select)
 {
-	const uint64_t rings = PMC_SELECT_USR | PMC_SELECT_OS;
-	bool core = event->class_id == PMC_CLASS_IAP || event->class_id == PMC_CLASS_IAF ||
-		    (event->class_id == PMC_CLASS_K8 && event->subclass == PMC_SUBCLASS_CORE);
-
-	return core && !(select & rings) ? select | rings : select;
+	return is_core_event(event) && !(select & RINGS) ? select | RINGS : select;
 }
 
 static void print_config(const char *spec, const struct pmc_event_config *event, int type)
@@ -77,7 +73,7 @@ static void print_event(const char *spec, const struct pmc_event_config *event, 
 		if (!(event->core_types & 1U << type))
 			continue;
 		print_config(spec, event, type);
-		puts(machine.out_core_types[type].id >> 24 == 0x20 ? " (cpu_atom)" : " (cpu_core)");
+		puts(is_e_core(&machine.out_core_types[type]) ? " (cpu_atom)" : " (cpu_core)");
 	}
 }
 

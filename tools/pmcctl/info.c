@@ -5,10 +5,10 @@
 #include <string.h>
 
 #include "command.h"
+#include "encoding.h"
 #include "info.h"
 
-#define LABEL	  "%-10s"
-#define P_CORE_ID 0x40
+#define LABEL "%-10s"
 
 static const struct argp_option option_list[] = {
 	{ "cpu", 'C', "LIST", 0, "Show the rows of these CPUs only, such as 0,2-5", 0 },
@@ -36,9 +36,9 @@ static const struct argp parser = {
 static void print_core_type(const struct pmc_core_type *type)
 {
 	printf(LABEL "%d general and %d fixed counters\n",
-	       !type->id		   ? "Cores" :
-	       type->id >> 24 == P_CORE_ID ? "P cores" :
-					     "E cores",
+	       !type->id       ? "Cores" :
+	       is_e_core(type) ? "E cores" :
+				 "P cores",
 	       __builtin_popcount(type->rows & (PMC_ROW_FIXED(0) - 1)),
 	       __builtin_popcount(type->rows >> PMC_ROW_FIXED_SHIFT));
 }

@@ -24,16 +24,9 @@ static const char *const details[][7] = {
 
 static enum source source_of(const struct pmc_event_config *config)
 {
-	switch (config->class_id) {
-	case PMC_CLASS_TSC:
-	case PMC_CLASS_SOFT:
+	if (config->class_id == PMC_CLASS_TSC || config->class_id == PMC_CLASS_SOFT)
 		return SOURCE_SOFT;
-	case PMC_CLASS_UCF:
-	case PMC_CLASS_UCP:
-		return SOURCE_SHARED;
-	default:
-		return config->subclass == PMC_SUBCLASS_CORE ? SOURCE_CORE : SOURCE_SHARED;
-	}
+	return is_core_event(config) ? SOURCE_CORE : SOURCE_SHARED;
 }
 
 static int first_core_type(const struct pmc_event_config *config)

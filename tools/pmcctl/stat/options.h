@@ -7,6 +7,7 @@
 
 #include <pmc.h>
 
+#include "encoding.h"
 #include "pmcctl.h"
 #include "watch.h"
 
@@ -25,7 +26,6 @@ enum rows {
 /* What to do with more events than counters. */
 enum overflow { OVERFLOW_TAKE_TURNS, OVERFLOW_FAIL, OVERFLOW_RERUN };
 
-#define RINGS		    (PMC_SELECT_USR | PMC_SELECT_OS)
 #define DELAY_UNTIL_ENABLED (-1)
 #define REPEAT_FOREVER	    0
 
