@@ -10,6 +10,7 @@
 
 #include "names-options.h"
 #include "pmcctl.h"
+#include "stat/lazy.h"
 
 #define NAME_WIDTH 40
 
@@ -94,27 +95,12 @@ static const char *class_of(const struct pmc_event_info *event)
 	return event->subclass == PMC_SUBCLASS_L3 ? "L3" : "DF";
 }
 
-static void put_json_string(const char *text, size_t length)
-{
-	putchar('"');
-	for (const unsigned char *p = (const void *)text, *end = p + length; p < end; p++) {
-		/* UTF-8 spells the C1 controls as C2 80 to C2 9F. */
-		if (p[0] == 0xc2 && p[1] >= 0x80 && p[1] <= 0x9f)
-			printf("\\u%04x", *++p);
-		else if (*p < ' ' || *p == 0x7f)
-			printf("\\u%04x", *p);
-		else
-			printf(*p == '"' || *p == '\\' ? "\\%c" : "%c", *p);
-	}
-	putchar('"');
-}
-
 static void open_json_object(const char *name, const char *description)
 {
 	fputs("{\"name\": ", stdout);
-	put_json_string(name, strlen(name));
+	put_json_text(name, stdout);
 	fputs(", \"description\": ", stdout);
-	put_json_string(description, strlen(description));
+	put_json_text(description, stdout);
 }
 
 static void print_json(const struct pmc_event_info *event)
@@ -122,11 +108,12 @@ static void print_json(const struct pmc_event_info *event)
 	open_json_object(event->name, event->description);
 	printf(", \"class\": \"%s\", \"qualifiers\": [", class_of(event));
 	for (const char *p = event->qualifiers; *p; p += *p == ' ') {
-		size_t length = strcspn(p, " ");
+		char *word = must_have(strndup(p, strcspn(p, " ")));
 
 		fputs(p == event->qualifiers ? "" : ", ", stdout);
-		put_json_string(p, length);
-		p += length;
+		put_json_text(word, stdout);
+		p += strlen(word);
+		free(word);
 	}
 	fputs("], \"umasks\": [", stdout);
 	for (int i = 0; i < event->nmasks; i++) {

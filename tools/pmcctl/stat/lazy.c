@@ -2,6 +2,7 @@
 #include <ctype.h>
 #include <dlfcn.h>
 #include <jansson.h>
+#include <stdbool.h>
 #include <string.h>
 
 #include "lazy.h"
@@ -44,4 +45,25 @@ struct json_t *json_from_text(const char *text)
 	string = must_have(JANSSON(json_string)(ascii));
 	free(ascii);
 	return string;
+}
+
+static bool needs_no_escapes(const char *text)
+{
+	for (; *text; text++)
+		if (*text < ' ' || *text > '~' || *text == '"' || *text == '\\')
+			return false;
+	return true;
+}
+
+void put_json_text(const char *text, FILE *out)
+{
+	json_t *string;
+
+	if (needs_no_escapes(text)) {
+		fprintf(out, "\"%s\"", text);
+		return;
+	}
+	string = json_from_text(text);
+	JANSSON(json_dumpf)(string, out, JSON_ENCODE_ANY | JSON_ENSURE_ASCII);
+	JANSSON(json_delete)(string);
 }

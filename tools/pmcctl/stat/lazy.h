@@ -3,6 +3,8 @@
 #ifndef STAT_LAZY_H
 #define STAT_LAZY_H
 
+#include <stdio.h>
+
 enum library { LIBRARY_GSL, LIBRARY_JANSSON, LIBRARY_MUPARSER };
 
 /* Dies if the library is not installed. */
@@ -16,5 +18,8 @@ void *lazy_symbol(enum library library, const char *name);
 
 /* Text that is not UTF-8, such as a name that the kernel cut short, keeps only its ASCII. */
 struct json_t *json_from_text(const char *text);
+
+/* Writes any text as a JSON string. Plain ASCII needs no Jansson. */
+void put_json_text(const char *text, FILE *out);
 
 #endif

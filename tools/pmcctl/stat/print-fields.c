@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* For programs: perf's separated fields and JSON lines. The locale is always C here. */
 #include <inttypes.h>
-#include <jansson.h>
 #include <string.h>
 
 #include "lazy.h"
@@ -25,27 +24,6 @@ void put_csv_text(const char *text, const char *separator, FILE *out)
 	if (quoted)
 		fputc('"', out);
 	free(copy);
-}
-
-static bool needs_no_escapes(const char *text)
-{
-	for (; *text; text++)
-		if (*text < ' ' || *text > '~' || *text == '"' || *text == '\\')
-			return false;
-	return true;
-}
-
-void put_json_text(const char *text, FILE *out)
-{
-	json_t *string;
-
-	if (needs_no_escapes(text)) {
-		fprintf(out, "\"%s\"", text);
-		return;
-	}
-	string = json_from_text(text);
-	JANSSON(json_dumpf)(string, out, JSON_ENCODE_ANY | JSON_ENSURE_ASCII);
-	JANSSON(json_delete)(string);
 }
 
 static bool has_spread(const struct printer *printer)

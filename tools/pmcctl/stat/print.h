@@ -73,9 +73,8 @@ bool number_of(const struct printer *printer, const struct line *line, uint64_t 
 /* print-fields.c */
 line_printer_t print_csv_line, print_json_line;
 
-/* These keep users' text as text. */
+/* Keeps users' text as text. */
 void put_csv_text(const char *text, const char *separator, FILE *out);
-void put_json_text(const char *text, FILE *out);
 
 /* print-table.c */
 void print_table(struct printer *printer, const struct results *results);
