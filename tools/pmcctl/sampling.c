@@ -141,13 +141,13 @@ void sampling_start(struct sampling *sampling, int fd)
 
 static uint32_t status_of(const struct sampling *sampling)
 {
-	struct pmc_reading reading;
+	struct pmc_reading *readings = must_have(calloc(sampling->ngroups, sizeof(*readings)));
 	uint32_t status = 0;
 
-	for (int i = 0; i < sampling->ngroups; i++) {
-		must(pmc_read_full(sampling->leaders[i], &reading));
-		status |= reading.status;
-	}
+	must(pmc_read_groups(sampling->leaders, sampling->ngroups, readings));
+	for (int i = 0; i < sampling->ngroups; i++)
+		status |= readings[i].status;
+	free(readings);
 	return status;
 }
 

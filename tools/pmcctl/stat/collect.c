@@ -177,7 +177,6 @@ void counters_collect(struct counters *counters, struct results *results)
 
 void counters_reap(struct counters *counters, struct results *results)
 {
-	free(read_groups(counters));
 	for_each_group(group, counters)
 		collect_tasks(counters, group, results, false);
 }
