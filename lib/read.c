@@ -133,7 +133,8 @@ static int read_batch(const pmc_id_t *leaders, int n, struct pmc_reading *readin
 		ids[i] = leader->kernel_id;
 	}
 	err = libpmc_ioctl(PMC_OP_READGROUPS, &op);
-	return err ? libpmc_op_failed(err, "read", libpmc_slot_at(leaders[op.out_index % n])) : 0;
+	/* A failure leaves the index at the group to blame, or at zero if there is none. */
+	return err ? libpmc_op_failed(err, "read", libpmc_slot_at(leaders[op.out_index])) : 0;
 }
 
 int pmc_read_groups(const pmc_id_t *leaders, int n, struct pmc_reading *readings)
