@@ -26,8 +26,8 @@ static void choose_pinned_cpus(struct job *job)
 void job_prepare(struct job *job, const struct options *options)
 {
 	*job = (struct job){ .options = options };
-	raise_capabilities();
 	control_open(&job->control, options->control);
+	raise_capabilities();
 	printer_prepare(&job->printer, options, &job->events, &job->metrics);
 	events_choose(&job->events, options);
 	metrics_choose(&job->metrics, &job->events, options);
