@@ -165,10 +165,10 @@ TEST_F(hogged, it_is_sampled)
 
 static pid_t drivers_thread(void)
 {
-	FILE *pgrep = popen("busybox pgrep -x pmc/1", "r"); /* NOLINT(cert-env33-c) */
-	char pid[16];
+	char command[] = "grep -slx pmc/1 /proc/[0-9]*/comm | cut -d/ -f3", pid[16];
+	FILE *search = popen(command, "r"); /* NOLINT(cert-env33-c) */
 
-	CHECK(pgrep && fgets(pid, sizeof(pid), pgrep) && !pclose(pgrep));
+	CHECK(search && fgets(pid, sizeof(pid), search) && !pclose(search));
 	return (pid_t)strtol(pid, NULL, 10);
 }
 
