@@ -28,6 +28,8 @@ static const struct op ops[] = {
 	OP(GETCPUINFO, getcpuinfo, 0, 0),
 	OP(GETDRIVERSTATS, getdriverstats, 0, FIELD(getdriverstats, reserved)),
 	OP(GETMODULEVERSION, getmoduleversion, 0, 0),
+	OP(GETPMCINFO, getpmcinfo, 0, 0),
+	OP(PMCADMIN, pmcadmin, 0, 0),
 	OP(PMCALLOCATE, pmcallocate, 0, 0),
 	OP(PMCATTACH, pmcattach, FIELD(pmcattach, id), FIELD(pmcattach, reserved)),
 	OP(PMCDETACH, pmcattach, FIELD(pmcattach, id), FIELD(pmcattach, reserved)),
@@ -58,6 +60,8 @@ static struct {
 	union {
 		uint32_t size;
 		unsigned char bytes[sizeof(struct pmc_op_getcpuinfo) + TAIL];
+		struct pmc_op_getpmcinfo rows;
+		struct pmc_op_pmcadmin admin;
 		struct pmc_op_pmcallocate allocate;
 		struct pmc_op_pmcrw rw;
 		struct pmc_op_read read;
@@ -75,6 +79,14 @@ static void fill_in_fields(enum pmc_ops op)
 	case PMC_OP_WRITELOG:
 	case PMC_OP_CLOSELOG:
 		MUST(try_configure_log(valid.group.fd, getpagesize()));
+		break;
+	case PMC_OP_GETPMCINFO:
+		valid.arg.rows.row_size = sizeof(struct pmc_info);
+		valid.arg.rows.nrows = sizeof(valid.reply) / valid.arg.rows.row_size;
+		valid.arg.rows.rows = (uintptr_t)valid.reply;
+		break;
+	case PMC_OP_PMCADMIN:
+		valid.arg.admin.state = PMC_STATE_FREE;
 		break;
 	case PMC_OP_PMCALLOCATE:
 		valid.arg.allocate = valid.group.request;
