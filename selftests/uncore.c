@@ -49,6 +49,8 @@ FIXTURE_SETUP(unit)
 /* In the parent, so that it also runs after a crash. */
 FIXTURE_TEARDOWN_PARENT(unit)
 {
+	if (in_lab())
+		write_setting(SYSPMCS_SETTING, 0);
 	for (int cpu = 1; cpu < cpu_count(); cpu++)
 		set_online(cpu, true);
 	MUST(try_admin(open_device(), PMC_STATE_FREE, PMC_CPU_ANY, self->first_row));
@@ -247,6 +249,18 @@ TEST_F(unit, obeys_pmcadmin)
 	MUST(try_admin(self->fd, PMC_STATE_DELETED, PMC_CPU_ANY, 0));
 	EXPECT_EQ(EIO, try_count(&group, 0, &count));
 	EXPECT_EQ(PMC_DISP_FREE, row_info(self->fd, 0, self->first_row + 1).pm_rowdisp);
+}
+
+/* It counts the kernel's work and other CPUs', so whole CPUs in user mode do not include it. */
+TEST_F(unit, needs_privilege)
+{
+	struct raw_group group;
+
+	write_setting(SYSPMCS_SETTING, 1);
+	become_member(ALICE);
+	group = on_cpu(0, DESCRIBE(open_device(), 0, UNIT_EVENT(EVENT)));
+	EXPECT_EQ(EPERM, try_allocate(&group));
+	EXPECT_EQ(PMC_REASON_OTHER_CPUS, group.request.out_reason);
 }
 
 static int open_perf_unit(const FIXTURE_VARIANT(unit) * variant)

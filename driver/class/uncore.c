@@ -119,6 +119,7 @@ static enum pmc_reason accept(struct pmc *pmc, const struct pmc_config *config, 
 		return PMC_REASON_EXTRA;
 	pmc->needs[0].select = config->select | implied;
 	pmc->needs[0].rows = pmc->class->rows;
+	pmc->sees_others = true;
 	return PMC_REASON_NONE;
 }
 
