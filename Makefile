@@ -79,7 +79,7 @@ lint:
 
 demo: export CMD ?= gzip -c /usr/bin/bash >/dev/null
 demo:
-	scripts/setup
+	scripts/setup 6.12
 	$(MAKE) -j$(shell nproc) all
 	selftests/lab/lab kbuild 6.12
 	selftests/lab/lab -k 6.12 -c skylake "insmod \$$PMC_KO && $(BUILD)/pmcctl stat -- $$CMD"
