@@ -67,14 +67,18 @@ static void start(unsigned int cpu, pmc_cpu_func_t func)
 	wake_up_process(per_cpu(thread, cpu));
 }
 
-/* If deadline tasks have reserved the CPU's time, the thread has to wait its turn. */
 static void boost_stragglers(void)
 {
 	unsigned int cpu;
 
-	for_each_online_cpu(cpu)
-		if (is_pending(cpu) && !sched_setattr_nocheck(per_cpu(thread, cpu), &deadline))
-			__cpumask_set_cpu(cpu, &boosted);
+	for_each_online_cpu(cpu) {
+		if (!is_pending(cpu))
+			continue;
+		__cpumask_set_cpu(cpu, &boosted);
+		/* Only a limit on real-time tasks refuses it, and ordinary ones get the rest. */
+		if (sched_setattr_nocheck(per_cpu(thread, cpu), &deadline))
+			sched_set_normal(per_cpu(thread, cpu), MIN_NICE);
+	}
 }
 
 /* The scheduler gives a deadline task's share back only if it leaves the class while running. */
@@ -89,8 +93,12 @@ static void end_boosts(void)
 
 	for_each_cpu(cpu, &boosted) {
 		__cpumask_clear_cpu(cpu, &boosted);
-		start(cpu, step_down);
-		wait_for_completion(&done);
+		if (per_cpu(thread, cpu)->policy == SCHED_DEADLINE) {
+			start(cpu, step_down);
+			wait_for_completion(&done);
+		} else {
+			set_top_priority(cpu);
+		}
 	}
 }
 

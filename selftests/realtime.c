@@ -1,14 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A real-time thread that never leaves its CPU holds nobody up, and is counted like any other. */
+/*
+ * A real-time thread that never leaves its CPU holds nobody up, and is counted like any other.
+ * It needs nohz_full=1, or it starves RCU. From Linux 6.12 on, ordinary threads always get a share,
+ * so only an older kernel shows that the driver does without.
+ */
 #include <sched.h>
-#include <sys/mount.h>
 
 #include "support/ring.h"
 #include "support/test.h"
 
-#define RT_RUNTIME   "/proc/sys/kernel/sched_rt_runtime_us"
-#define DEBUGFS	     "/sys/kernel/debug"
-#define FAIR_RUNTIME DEBUGFS "/sched/fair_server/cpu1/runtime"
+#define RT_RUNTIME "/proc/sys/kernel/sched_rt_runtime_us"
+#define UNLIMITED  (-1)
 
 /* So that a driver that waits for the hog fails the test, rather than hanging it. */
 #define HOG_LIFE_NS (3ULL * PATIENCE_MS * 1000000)
@@ -42,30 +44,31 @@ static void ask_hog(void (*task)(void))
 
 FIXTURE(hogged)
 {
-	long rt_runtime, fair_runtime, watchdog;
+	long rt_runtime, watchdog;
 };
 
 FIXTURE_VARIANT(hogged)
 {
 	struct sched_param priority;
+	long rt_runtime;
 };
 
-FIXTURE_VARIANT_ADD(hogged, lowest){ { 1 } };
-FIXTURE_VARIANT_ADD(hogged, highest){ { 99 } };
+/* clang-format off */
+/* As on a machine that is tuned for latency, ordinary threads get no share of the CPU. */
+FIXTURE_VARIANT_ADD(hogged, lowest) { { 1 }, UNLIMITED };
+FIXTURE_VARIANT_ADD(hogged, highest) { { 99 }, UNLIMITED };
+/* They do, but there is too little time to admit a deadline task of the driver's. */
+FIXTURE_VARIANT_ADD(hogged, throttled) { { 99 }, 100000 };
+/* clang-format on */
 
-/* As on a machine that is tuned for latency, ordinary threads get no share of a hogged CPU. */
 FIXTURE_SETUP(hogged)
 {
 	NEED_LAB();
 	NEED_PMU();
 	NEED_TWO_CPUS();
-	CHECK(!mount("debugfs", DEBUGFS, "debugfs", 0, NULL) || errno == EBUSY);
 	self->rt_runtime = read_setting(RT_RUNTIME);
-	self->fair_runtime = read_setting(FAIR_RUNTIME);
 	self->watchdog = read_setting(WATCHDOG_SETTING);
-	write_setting(RT_RUNTIME, -1);
-	if (self->fair_runtime > 0)
-		write_setting(FAIR_RUNTIME, 0);
+	write_setting(RT_RUNTIME, variant->rt_runtime);
 	if (self->watchdog > 0)
 		write_setting(WATCHDOG_SETTING, 0);
 }
@@ -74,8 +77,6 @@ FIXTURE_TEARDOWN_PARENT(hogged)
 {
 	if (self->watchdog > 0)
 		write_setting(WATCHDOG_SETTING, 1);
-	if (self->fair_runtime > 0)
-		write_setting(FAIR_RUNTIME, self->fair_runtime);
 	if (self->rt_runtime)
 		write_setting(RT_RUNTIME, self->rt_runtime);
 }
