@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# Unloading and loading pmc.ko. Outside the lab, set PMC_KO to its absolute path to allow that.
+# The life of pmc.ko. Outside the lab, set PMC_KO to its absolute path to allow unloading it.
 # shellcheck disable=SC2317 # run_case calls the functions
 # shellcheck source=selftests/support/shell.sh
 . "$(dirname "$0")/support/shell.sh"
@@ -49,6 +49,15 @@ rmmod_is_clean_after_a_count() {
 	expect_match '^[1-9][0-9]*,,page-faults' "$stderr"
 }
 
+# A probe that served to find an address would be gone again, or come with a call to kallsyms.
+its_one_kprobe_is_a_hook() {
+	mountpoint -q /sys/kernel/debug || mount -t debugfs debugfs /sys/kernel/debug
+	expect_match $'^[^\n]* k +perf_event_mmap\\+0x[0-4] [^\n]*$' \
+		"$(</sys/kernel/debug/kprobes/list)"
+	run objdump -r -j .text -j .init.text -j .text.unlikely "$PMC_KO"
+	expect_equal register_kprobe "$(grep -oE '\b(register_k(ret)?probes?|kallsyms_\w+)' <<<"$stdout")"
+}
+
 a_missing_module_gets_one_line() {
 	unload
 	run pmcctl stat echo ran
@@ -57,5 +66,6 @@ a_missing_module_gets_one_line() {
 
 run_case rmmod_is_refused_while_the_device_is_open root PMC_KO
 run_case rmmod_is_clean_after_a_count root PMC_KO
+run_case its_one_kprobe_is_a_hook lab
 run_case a_missing_module_gets_one_line root PMC_KO
 finish

@@ -58,7 +58,7 @@ TEST(cpus_are_read_together)
 }
 
 /* Only the truth leaf knows the kernel's instructions, so it brackets the count. */
-TEST(counts_the_kernel_and_the_idle_task)
+TEST(counts_the_kernel_with_our_hooks_and_the_idle_task)
 {
 	int fd = OPEN_PMU();
 	struct raw_group group = on_cpu(0, DESCRIBE(fd, 0, core_event(0xc0 | PMC_SELECT_OS)));
@@ -67,10 +67,12 @@ TEST(counts_the_kernel_and_the_idle_task)
 	NEED_LAB();
 	pin_to_cpu(0);
 	MUST(try_allocate(&group));
+	/* Each sleep now folds twice, which comes to far more than the brackets differ by. */
+	started(DESCRIBE(fd, 0, tsc_event()));
 	outer = lab_truth(LAB_KERNEL_INSTRUCTIONS);
 	group_start(&group);
 	inner = lab_truth(LAB_KERNEL_INSTRUCTIONS);
-	for (int i = 0; i < 20; i++)
+	for (int i = 0; i < 100; i++)
 		sleep_ms(1);
 	inner = lab_truth(LAB_KERNEL_INSTRUCTIONS) - inner;
 	group_stop(&group);
