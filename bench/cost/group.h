@@ -11,11 +11,13 @@ enum scope {
 	SELF_RDPMC_LATER, /* the same, but libpmc attaches and maps at the first use */
 	FAMILY,		  /* the caller, and the threads and children that it starts */
 	ONE_CPU,
+	PAGE_FAULTS, /* the caller's, in place of the usual events */
+	DATA_FABRIC, /* likewise events 1 to 4 of the AMD fabric that @cpu is on */
 };
 
 struct group;
 
-/* Opens it stopped. Only ONE_CPU uses @cpu. */
+/* Opens it stopped. @cpu is -1 in the scopes that follow tasks. */
 void group_open(struct group *group, int n, enum scope scope, int cpu);
 void group_close(struct group *group);
 

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Opens and closes a group through perf_event. */
+#include <stdio.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <sys/user.h>
@@ -32,6 +34,29 @@ static void *map_page(int fd)
 	return page;
 }
 
+static uint32_t fabric_type(void)
+{
+	FILE *file = fopen("/sys/bus/event_source/devices/amd_df/type", "re");
+	char text[16];
+
+	expect(file && fgets(text, sizeof(text), file), "perf_event has no data fabric");
+	fclose(file);
+	return strtoul(text, NULL, 10);
+}
+
+static void choose_event(struct perf_event_attr *attr, enum scope scope, int i)
+{
+	if (scope == PAGE_FAULTS) {
+		attr->type = PERF_TYPE_SOFTWARE;
+		attr->config = PERF_COUNT_SW_PAGE_FAULTS;
+	} else if (scope == DATA_FABRIC) {
+		attr->type = fabric_type();
+		attr->config = i + 1;
+	} else {
+		attr->config = events[i];
+	}
+}
+
 void group_open(struct group *group, int n, enum scope scope, int cpu)
 {
 	bool mapped = scope == SELF_RDPMC || scope == SELF_RDPMC_LATER;
@@ -39,13 +64,12 @@ void group_open(struct group *group, int n, enum scope scope, int cpu)
 	group->n = n;
 	for (int i = 0; i < n; i++) {
 		struct perf_event_attr attr = {
-			.config = events[i],
 			.inherit = scope == FAMILY,
 			.read_format = n > 1 ? PERF_FORMAT_GROUP : 0,
 		};
 
-		group->fds[i] = open_event(&attr, scope == ONE_CPU ? cpu : -1,
-					   i ? group->fds[0] : -1);
+		choose_event(&attr, scope, i);
+		group->fds[i] = open_event(&attr, cpu, i ? group->fds[0] : -1);
 		group->pages[i] = mapped ? map_page(group->fds[i]) : NULL;
 	}
 }
