@@ -97,35 +97,42 @@ static unsigned int find_cpu(const struct pmc_box *box, int except)
 	return nr_cpu_ids;
 }
 
+/* What @row has counted since the last fold. Returns false if it is no longer ours. */
+static __always_inline bool read_row(const struct pmc_box *box, size_t row, u64 *delta)
+{
+	const struct pmc_row *hw = box->unit->row + row;
+
+	*delta = (pmc_rdmsr(hw->counter_msr) - box->last[row]) & hw->mask;
+	return pmc_rdmsr(hw->select_msr) == box->written[row] && *delta <= hw->mask >> 1;
+}
+
+static __always_inline u64 read_global(const struct pmc_box *box)
+{
+	return box->unit->global_ctrl_msr ? pmc_rdmsr(box->unit->global_ctrl_msr) : box->global;
+}
+
 /* Returns the rows that are no longer ours, or were stopped. */
 static u32 read_rows(struct pmc_box *box, u64 *delta)
 {
-	const struct pmc_unit *unit = box->unit;
 	u32 ours = rows_in(box->written), lost = 0;
+	u64 global;
 
 	pmc_for_each_bit(row, ours) {
-		u64 now = pmc_rdmsr(unit->row[row].counter_msr);
-
-		delta[row] = (now - box->last[row]) & unit->row[row].mask;
-		box->last[row] = now;
-		if (pmc_rdmsr(unit->row[row].select_msr) != box->written[row] ||
-		    delta[row] > unit->row[row].mask >> 1) {
+		if (!read_row(box, row, &delta[row])) {
 			lost |= BIT(row);
 			box->written[row] = 0;
 			box->wanted[row] = 0;
 		}
+		box->last[row] += delta[row];
 	}
-	if (ours && unit->global_ctrl_msr) {
-		u64 global = pmc_rdmsr(unit->global_ctrl_msr);
 
-		/* The kernel's driver stops every row to start one, and then sets all the bits. */
-		if (global != box->global) {
-			box->global = global;
-			box->found_global = global;
-			lost = ours;
-		}
-	}
-	return lost;
+	/* The kernel's driver stops every row to start one, and then sets all the bits. */
+	global = ours ? read_global(box) : box->global;
+	if (global == box->global)
+		return lost;
+	box->global = global;
+	box->found_global = global;
+	return ours;
 }
 
 /* A box group keeps its counts with the CPU that it was allocated for. */
@@ -249,26 +256,52 @@ static void run_call(void *info)
 	raw_spin_unlock_irqrestore(&box_lock, flags);
 }
 
-/* Goes round again only if the box's first CPU comes, or its last goes, at that moment. */
+/* The loop goes round again only if the box's first CPU comes, or its last goes, just then. */
 static void call_in_box(struct pmc_box *box, void (*func)(struct pmc_box *box))
 {
 	struct call call = { box, func };
 
 	preempt_disable();
-	do {
+	run_call(&call);
+	while (!call.done) {
 		unsigned int cpu = find_cpu(box, -1);
 
 		if (cpu < nr_cpu_ids)
 			smp_call_function_single(cpu, run_call, &call, true);
 		else
 			run_call(&call);
-	} while (!call.done);
+	}
 	preempt_enable();
 }
 
 void pmc_box_update(struct pmc_group *group)
 {
 	call_in_box(group->box, fold);
+}
+
+/*
+ * A plain read of a group that just counts in this CPU's box, which spares the clock
+ * and every other row. Returns false if it takes a fold. Needs preemption off.
+ */
+bool pmc_box_peek(const struct pmc_group *group, size_t first, size_t n, u64 *values)
+{
+	const struct pmc *pmc = group->pmcs + first, *end = pmc + n;
+	struct pmc_counts *counts = counts_of(group);
+	local64_t *folded = counts->values + first;
+	const u64 *bias = group->bias + first;
+	const struct pmc_box *box = group->box;
+	int cpu = smp_processor_id();
+	u64 delta;
+
+	if (group->cpu != cpu && !pmc_box_has_cpu(box, cpu))
+		return false;
+	raw_spin_lock_irq(&box_lock);
+	if (counts->counting && READ_ONCE(group->state) == PMC_STATE_RUNNING &&
+	    group->pmcs[0].source != PMC_NO_ROW && read_global(box) == box->global)
+		for (; pmc != end && read_row(box, pmc->source, &delta); pmc++)
+			*values++ = delta + local64_read(folded++) + READ_ONCE(*bias++);
+	raw_spin_unlock_irq(&box_lock);
+	return pmc == end;
 }
 
 static bool seat(struct pmc_group *group, u32 usable)

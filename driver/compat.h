@@ -26,7 +26,6 @@
 #endif
 
 #ifndef PMC_HAVE_MSRQ
-#define rdmsrq	    rdmsrl
 #define rdmsrq_safe rdmsrl_safe
 #define wrmsrq_safe wrmsrl_safe
 #endif

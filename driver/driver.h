@@ -754,6 +754,7 @@ u32 pmc_errata_barred_rows(unsigned int cpu);
 int pmc_box_add(struct pmc_group *group, struct pmc_why *why);
 void pmc_box_remove(struct pmc_group *group);
 void pmc_box_update(struct pmc_group *group);
+bool pmc_box_peek(const struct pmc_group *group, size_t first, size_t n, u64 *values);
 bool pmc_box_has_cpu(const struct pmc_box *box, unsigned int cpu);
 void pmc_box_cpu_up(void);
 void pmc_box_cpu_down(void);

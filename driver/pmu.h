@@ -242,18 +242,15 @@ static __always_inline u64 pmc_clock(void)
 	return mul_u64_u32_shr(rdtsc(), pmc_pmu.tsc_mult, PMC_TSC_SHIFT);
 }
 
-/* Only a paravirtual guest needs the indirection of wrmsrq(), and it has no PMU for us. */
+/* Only a paravirtual guest needs the indirection of the usual two, and has no PMU for us. */
 static __always_inline void pmc_wrmsr(u32 msr, u64 value)
 {
 	native_wrmsr(msr, lower_32_bits(value), upper_32_bits(value));
 }
 
-static inline u64 pmc_rdmsr(u32 msr)
+static __always_inline u64 pmc_rdmsr(u32 msr)
 {
-	u64 value;
-
-	rdmsrq(msr, value);
-	return value;
+	return __rdmsr(msr);
 }
 
 #endif

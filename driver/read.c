@@ -147,6 +147,8 @@ static __always_inline bool sum_without_fold(struct pmc_group *group, size_t fir
 {
 	const struct pmc_cpu *cpu = this_cpu_ptr(pmc_cpus);
 
+	if (unlikely(!group->core_only))
+		return group->box && pmc_box_peek(group, first, n, values);
 	if (likely(!pmc_is_loaded_elsewhere(group, cpu)))
 		return sum_here(group, cpu, first, n, values);
 	collect(group, first, n, values);
@@ -165,7 +167,7 @@ static __always_inline int read_plain(struct pmc_group *group, unsigned int firs
 {
 	u32 status;
 
-	if (unlikely(!group->core_only || !sum_without_fold(group, first, n, values)))
+	if (unlikely(!sum_without_fold(group, first, n, values)))
 		update_and_sum(group, first, n, values);
 	status = atomic_read(&group->status);
 	if (likely(!(status & (PMC_STATUS_SPOILED | PMC_STATUS_ESTIMATED))))
