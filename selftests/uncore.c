@@ -136,6 +136,25 @@ TEST_F(unit, every_row_counts_the_cpus_that_share_it)
 	}
 }
 
+/* On a CPU that shares the unit, a plain read takes another path than a full one. */
+TEST_F(unit, plain_and_full_reads_agree)
+{
+	struct raw_group group = DESCRIBE(self->fd, 0, UNIT_EVENT(EVENT), UNIT_EVENT(OTHER_EVENT));
+
+	group.events[1].count = 1ULL << 50;
+	group = started(on_cpu(0, group));
+	for (int cpu = 0; cpu < cpu_count(); cpu++) {
+		for (int i = 0; i < 2; i++) {
+			uint64_t before = group_read(&group).values[i], plain;
+
+			work_on(0, 1);
+			pin_to_cpu(cpu);
+			plain = group_count(&group, i);
+			EXPECT_BETWEEN(before + 1, group_read(&group).values[i], plain);
+		}
+	}
+}
+
 TEST_F(unit, is_held_once_for_the_cpus_that_share_it)
 {
 	uint32_t cpus = SHARERS(0);
