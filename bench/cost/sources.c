@@ -19,18 +19,21 @@ static void fault_once(void)
 
 static void count_faults(void)
 {
-	struct cost bare, counting;
+	struct cost counting;
 
 	page = mmap(NULL, PAGE_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	expect(page != MAP_FAILED, "cannot map a page");
-	bare = measure(fault_once, FAULTS);
 
 	group_open(&group, 1, PAGE_FAULTS, -1);
 	group_start(&group);
 	counting = measure(fault_once, FAULTS);
 	group_read(&group, values, 1);
 	expect(values[0] >= (uint64_t)FAULTS.batch, "the faults were not counted");
-	report(minus(counting, bare), "page-fault/1");
+
+	/* The baseline comes second, as a library adds mappings that change each fault's search. */
+	group_close(&group);
+	sleep_ms(UNHOOK_MS);
+	report(minus(counting, measure(fault_once, FAULTS)), "page-fault/1");
 }
 
 JOB("faults", count_faults);
