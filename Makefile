@@ -34,7 +34,7 @@ PMCCTL_OBJECTS := $(call objects,tools/pmcctl/*.c)
 
 all: $(BUILD)/pmcctl $(BUILD)/libpmc.a $(BUILD)/libpmc.so
 
-$(BUILD)/obj/%.o: %.c
+$(BUILD)/obj/%.o: %.c VERSION
 	@mkdir -p $(@D)
 	$(CC) $(CPPFLAGS) $(CFLAGS) -c $< -o $@
 
