@@ -60,7 +60,9 @@ function verdict(job, target, wrmsr_target,    missed) {
 		missed = missed ", best"
 	if (misses("mean", target))
 		missed = missed ", mean"
-	if (misses("wrmsrs", wrmsr_target))
+	# Half of one write is none, and a sample has to set its counter again.
+	if (misses("wrmsrs", wrmsr_target) &&
+	    !(figure["pmc", row, "wrmsrs"] == 1 && figure["perf", row, "wrmsrs"] == 1))
 		missed = missed ", WRMSRs"
 	if (missed)
 		return "**MISSED**: " substr(missed, 3)
