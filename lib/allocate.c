@@ -200,6 +200,7 @@ int pmc_allocate_encoded(const struct pmc_event_config *events, const char *cons
 int pmc_allocate_many(const char *const *specs, int n, enum pmc_mode mode, uint32_t flags, int cpu,
 		      pmc_id_t *ids, uint64_t count)
 {
+	struct pmc_op_pmcallocate op = { .mode = mode, .flags = flags, .cpu = cpu, .nevents = n };
 	struct pmc_event_config events[PMC_GROUP_MAX];
 
 	if (check_request(specs, n, mode, cpu))
@@ -209,7 +210,7 @@ int pmc_allocate_many(const char *const *specs, int n, enum pmc_mode mode, uint3
 			return -1;
 		events[i].count = count;
 	}
-	return pmc_allocate_encoded(events, specs, n, mode, flags, cpu, ids);
+	return allocate(&op, events, specs, ids);
 }
 
 int pmc_allocate(const char *spec, enum pmc_mode mode, uint32_t flags, int cpu, pmc_id_t *id,

@@ -42,6 +42,9 @@ static inline char lower(char c)
 /* Names compare equal whatever their case, and whichever separator they use. */
 static inline char fold(char c)
 {
+	/* Most are lower case already. */
+	if (c >= 'a')
+		return c;
 	if (c == '.' || c == '-' || c == ':' || c == ' ')
 		return '_';
 	return lower(c);
