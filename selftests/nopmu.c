@@ -2,9 +2,18 @@
 /* A machine with no PMU, as most cloud guests are: the driver offers the rest, and says why. */
 #include <pmc.h>
 
+#include <cpuid.h>
+
 #include "support/test.h"
 
 #define NEED_NO_PMU() NEED(try_perf_event() == ENOENT, "a machine without a PMU")
+
+static bool in_virtual_machine(void)
+{
+	unsigned int eax, ebx, ecx, edx;
+
+	return __get_cpuid(1, &eax, &ebx, &ecx, &edx) && ecx >> 31;
+}
 
 TEST(tsc_and_soft_are_offered_with_a_reason)
 {
@@ -16,6 +25,7 @@ TEST(tsc_and_soft_are_offered_with_a_reason)
 	EXPECT_NE(NULL, class_info(PMC_CLASS_SOFT));
 	EXPECT_EQ(0, info.out_ncore_types);
 	EXPECT_BETWEEN(PMC_REASON_HYPERVISOR, PMC_REASON_BROKEN_PMU, info.out_reason);
+	EXPECT_EQ(in_virtual_machine(), info.out_reason == PMC_REASON_HYPERVISOR);
 }
 
 TEST(a_hardware_event_is_refused_with_that_reason)

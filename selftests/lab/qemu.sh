@@ -35,7 +35,7 @@ run_qemu() {
 	# QEMU 7.2 can corrupt EFLAGS after CMPXCHG16B, which crashes the slab allocator.
 	timeout --foreground --kill-after=5 "$1" qemu-system-x86_64 \
 		-nodefaults -nic none -display none -no-reboot -m 2G -accel tcg,thread=multi \
-		-cpu "$(lookup cpus "$2" | xargs),-hypervisor,-cx16$3" \
+		-cpu "$(lookup cpus "$2" | xargs),hypervisor=${hypervisor:-off},-cx16$3" \
 		-serial "file:$out/console" "${@:4}" </dev/null 2>&1 |
 		{ grep -vE "TCG doesn't support|hyperthreading|configure -smp" >&2 || true; }
 }
