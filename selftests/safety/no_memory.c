@@ -13,7 +13,6 @@
 
 #define LAUNCH_INSTRUCTIONS \
 	(LAUNCH_PARENT_INSTRUCTIONS + LAUNCH_CHILD_INSTRUCTIONS + LOOP_INSTRUCTIONS)
-#define FOLLOW (PMC_F_INHERIT | PMC_F_START_ON_EXEC)
 
 /* pmc.ko is that kernel's only module. */
 #define MODULES_START 0xffffffffa0000000UL
@@ -151,7 +150,7 @@ static int sample(int fd, pid_t child)
 
 static struct raw_group watch(pid_t child, uint32_t flags)
 {
-	struct raw_group group = ALLOCATE(open_device(), FOLLOW | flags, instructions());
+	struct raw_group group = ALLOCATE(open_device(), WHOLE_PROGRAM | flags, instructions());
 
 	MUST(try_attach(&group, child));
 	return group;
