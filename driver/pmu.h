@@ -242,7 +242,7 @@ static __always_inline u64 pmc_clock(void)
 	return mul_u64_u32_shr(rdtsc(), pmc_pmu.tsc_mult, PMC_TSC_SHIFT);
 }
 
-/* Only a paravirtual guest needs the indirection of the usual two, and has no PMU for us. */
+/* Both are native: only a paravirtual guest needs the indirection, and it has no PMU for us. */
 static __always_inline void pmc_wrmsr(u32 msr, u64 value)
 {
 	native_wrmsr(msr, lower_32_bits(value), upper_32_bits(value));
