@@ -25,18 +25,29 @@ static __always_inline void pmc_add_loaded(const struct pmc_group *group, struct
 			__cpumask_set_cpu(counts->host->nr, cpus);
 }
 
-static __always_inline void pmc_call_loaded(const struct pmc_group *group, smp_call_func_t func)
+/* Finds the one CPU that has @group loaded, or NULL. Returns false if there are several. */
+static __always_inline bool pmc_find_loaded(const struct pmc_group *group,
+					    const struct pmc_cpu **cpu)
 {
-	const struct pmc_cpu *loaded = NULL;
 	const struct pmc_counts *counts;
 
+	*cpu = NULL;
 	pmc_for_each_visited(counts, group) {
 		if (!pmc_is_loaded(group, counts->host))
 			continue;
-		if (loaded)
-			return pmc_call_several(group, func);
-		loaded = counts->host;
+		if (*cpu)
+			return false;
+		*cpu = counts->host;
 	}
+	return true;
+}
+
+static __always_inline void pmc_call_loaded(const struct pmc_group *group, smp_call_func_t func)
+{
+	const struct pmc_cpu *loaded;
+
+	if (!pmc_find_loaded(group, &loaded))
+		return pmc_call_several(group, func);
 	if (loaded == this_cpu_ptr(pmc_cpus)) {
 		local_irq_disable();
 		func(NULL);

@@ -137,14 +137,18 @@ fault:
 /* With a constant @nr the copies unroll, and the call is direct. */
 static __always_inline int dispatch_fast(enum pmc_ops nr, struct pmc_owner *owner, void __user *arg)
 {
+	/* READ's inputs all come before its outputs, so each word is copied only one way. */
+	size_t outputs = nr == PMC_OP_READ ? offsetof(struct pmc_op_read, out_enabled) : 0;
 	const struct op *op = &ops[nr];
 	union pmc_args args __uninitialized;
 	int ret;
 
-	if (unlikely(!words_from_user(&args, arg, op->size) || args.simple.size != op->size))
+	if (unlikely(!words_from_user(&args, arg, outputs ?: op->size) ||
+		     args.simple.size != op->size))
 		return dispatch(PMC_IOC(nr), owner, arg);
 	ret = op->handler(owner, &args);
-	if (op->flags & REPLIES && pmc_words_to_user(arg, &args, op->size))
+	if (op->flags & REPLIES &&
+	    pmc_words_to_user(arg + outputs, (void *)&args + outputs, op->size - outputs))
 		return -EFAULT;
 	return ret;
 }

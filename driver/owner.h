@@ -72,19 +72,26 @@ static __always_inline struct pmc_group *pmc_owner_slot(struct pmc_owner *owner,
 					   lockdep_is_held(&owner->lock));
 }
 
+static __always_inline bool pmc_group_has_id(const struct pmc_group *group, u32 id)
+{
+	return group && id - group->id < group->npmcs;
+}
+
 /* The group that has the PMC @id, or an error pointer. */
 static __always_inline struct pmc_group *pmc_owner_group(struct pmc_owner *owner, u32 id)
 {
 	struct pmc_group *group = pmc_owner_slot(owner, pmc_id_slot(id));
 
-	return group && id - group->id < group->npmcs ? group : ERR_PTR(-ENOENT);
+	return pmc_group_has_id(group, id) ? group : ERR_PTR(-ENOENT);
 }
 
 static __always_inline struct pmc_group *pmc_owner_leader(struct pmc_owner *owner, u32 id)
 {
-	struct pmc_group *group = pmc_owner_group(owner, id);
+	struct pmc_group *group = pmc_owner_slot(owner, pmc_id_slot(id));
 
-	return IS_ERR(group) || group->id == id ? group : ERR_PTR(-EINVAL);
+	if (likely(group && group->id == id))
+		return group;
+	return ERR_PTR(pmc_group_has_id(group, id) ? -EINVAL : -ENOENT);
 }
 
 /* The index in @group of a PMC that pmc_owner_group() has found. */
@@ -101,6 +108,7 @@ static __always_inline int pmc_words_to_user(unsigned long __user *to, const voi
 
 	if (!user_write_access_begin(to, size))
 		return -EFAULT;
+#pragma GCC unroll 4
 	for (size_t i = 0; i < size / sizeof(long); i++)
 		unsafe_put_user(word[i], to + i, fault);
 	user_write_access_end();

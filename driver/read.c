@@ -6,7 +6,8 @@
 #include "count.h"
 
 /* Throughout, @n is at least one. */
-static __always_inline void add_folded(const struct pmc_group *group, size_t first, size_t n,
+static __always_inline void add_folded(const struct pmc_group *group,
+				       const struct pmc_counts *except, size_t first, size_t n,
 				       u64 *values)
 {
 	struct pmc_counts *counts;
@@ -14,6 +15,8 @@ static __always_inline void add_folded(const struct pmc_group *group, size_t fir
 	pmc_for_each_visited(counts, group) {
 		size_t i = 0;
 
+		if (counts == except)
+			continue;
 		do
 			values[i] += local64_read(&counts->values[first + i]);
 		while (++i != n);
@@ -25,7 +28,7 @@ void pmc_group_sum(const struct pmc_group *group, unsigned int first, unsigned i
 {
 	for (size_t i = 0; i < n; i++)
 		values[i] = READ_ONCE(group->bias[first + i]);
-	add_folded(group, first, n, values);
+	add_folded(group, NULL, first, n, values);
 }
 
 /*
@@ -54,24 +57,46 @@ static __always_inline u64 peek(struct pmc_group *group, const struct pmc_cpu *c
 	return delta;
 }
 
-/* For a group that no other CPU has loaded. Returns false if it takes a fold. */
-static __always_inline bool sum_here(struct pmc_group *group, const struct pmc_cpu *cpu,
-				     size_t first, size_t n, u64 *values)
+static noinline void fold_and_sum(struct pmc_group *group, size_t first, size_t n, u64 *values)
 {
-	const struct pmc_use *use;
+	pmc_switch_update(NULL);
+	pmc_group_sum(group, first, n, values);
+}
+
+/* For a group that no other CPU had loaded when the read began. Needs interrupts off. */
+static __always_inline void sum_here(struct pmc_group *group, size_t first, size_t n, u64 *values)
+{
+	const struct pmc_cpu *cpu = this_cpu_ptr(pmc_cpus);
+	struct pmc_counts *counts = this_cpu_ptr(group->counts);
+	const struct pmc_use *use = use_to_peek(group, cpu);
 	size_t i = 0;
 
-	local_irq_disable();
-	use = use_to_peek(group, cpu);
-	if (use) {
-		do
-			values[i] = peek(group, cpu, use->source[first + i]) +
-				    READ_ONCE(group->bias[first + i]);
-		while (++i != n);
-		add_folded(group, first, n, values);
-	}
-	local_irq_enable();
-	return use;
+	if (unlikely(!use))
+		return fold_and_sum(group, first, n, values);
+	do
+		values[i] = peek(group, cpu, use->source[first + i]) +
+			    local64_read(&counts->values[first + i]) +
+			    READ_ONCE(group->bias[first + i]);
+	while (++i != n);
+	add_folded(group, counts, first, n, values);
+}
+
+/* The arguments of sum_here(), on their way to another CPU. */
+struct sum_request {
+	struct pmc_group *group;
+	size_t first, n;
+	u64 *values;
+};
+
+static void sum_on_request(void *arg)
+{
+	const struct sum_request *request = arg;
+
+	/* Either one PMC or the first few are read. Knowing which spares registers. */
+	if (request->first)
+		sum_here(request->group, request->first, 1, request->values);
+	else
+		sum_here(request->group, 0, request->n, request->values);
 }
 
 /* A read of the PMCs from @first to before @end, which several CPUs add to. */
@@ -115,7 +140,6 @@ static noinline void collect(struct pmc_group *group, size_t first, size_t n, u6
 {
 	struct collection collection __uninitialized;
 	struct cpumask *cpus = pmc_no_callees();
-	unsigned int ncpus = 0, last = 0;
 	struct pmc_counts *counts;
 
 	collection.group = group;
@@ -125,18 +149,12 @@ static noinline void collect(struct pmc_group *group, size_t first, size_t n, u6
 		atomic64_set(&collection.sums[i], READ_ONCE(group->bias[i]));
 
 	pmc_for_each_visited(counts, group) {
-		if (pmc_is_loaded(group, counts->host)) {
-			last = counts->host->nr;
-			__cpumask_set_cpu(last, cpus);
-			ncpus++;
-		} else {
+		if (pmc_is_loaded(group, counts->host))
+			__cpumask_set_cpu(counts->host->nr, cpus);
+		else
 			contribute_folded(&collection, counts);
-		}
 	}
-	if (ncpus == 1)
-		smp_call_function_single(last, contribute, &collection, true);
-	else
-		on_each_cpu_mask(cpus, contribute, &collection, true);
+	on_each_cpu_mask(cpus, contribute, &collection, true);
 
 	for (size_t i = 0; i != n; i++)
 		values[i] = atomic64_read(&collection.sums[first + i]);
@@ -145,13 +163,24 @@ static noinline void collect(struct pmc_group *group, size_t first, size_t n, u6
 static __always_inline bool sum_without_fold(struct pmc_group *group, size_t first, size_t n,
 					     u64 *values)
 {
-	const struct pmc_cpu *cpu = this_cpu_ptr(pmc_cpus);
+	const struct pmc_cpu *loaded;
 
 	if (unlikely(!group->core_only))
 		return group->box && pmc_box_peek(group, first, n, values);
-	if (likely(!pmc_is_loaded_elsewhere(group, cpu)))
-		return sum_here(group, cpu, first, n, values);
-	collect(group, first, n, values);
+	if (!pmc_find_loaded(group, &loaded)) {
+		collect(group, first, n, values);
+	} else if (loaded == this_cpu_ptr(pmc_cpus)) {
+		local_irq_disable();
+		sum_here(group, first, n, values);
+		local_irq_enable();
+	} else if (loaded) {
+		struct sum_request request = { group, first, n, values };
+
+		/* It fails if the CPU has gone offline, by when all is folded. */
+		return !smp_call_function_single(loaded->nr, sum_on_request, &request, true);
+	} else {
+		pmc_group_sum(group, first, n, values);
+	}
 	return true;
 }
 

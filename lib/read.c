@@ -67,10 +67,16 @@ static inline int ask(const struct libpmc_slot *leader, struct pmc_op_read *op, 
 	return err ? libpmc_op_failed(err, "read", leader) : 0;
 }
 
-static __attribute__((noinline)) int ask_for_many(int n, pmc_value_t *values, pmc_id_t id)
+static inline int ask_plainly(const struct libpmc_slot *leader, pmc_value_t *values, int n)
+{
+	struct pmc_op_read op;
+
+	return ask(leader, &op, PMC_READ_PLAIN, values, n);
+}
+
+static __attribute__((noinline, cold)) int check_and_ask(int n, pmc_value_t *values, pmc_id_t id)
 {
 	const struct libpmc_slot *leader = libpmc_leader(id);
-	struct pmc_op_read op;
 
 	if (!leader)
 		return -1;
@@ -78,7 +84,18 @@ static __attribute__((noinline)) int ask_for_many(int n, pmc_value_t *values, pm
 		return libpmc_fail(EINVAL, "cannot read %d values: the group of '%s' has %d", n,
 				   libpmc_name(leader), leader->npmcs);
 	offer_page(leader);
-	return ask(leader, &op, PMC_READ_PLAIN, values, n);
+	return ask_plainly(leader, values, n);
+}
+
+/* The usual case calls no function, and so saves no register. */
+static __attribute__((noinline)) int ask_for_many(int n, pmc_value_t *values, pmc_id_t id)
+{
+	const struct libpmc_slot *leader = libpmc_slot_at(id);
+
+	if (leader->id != id || !id || (unsigned int)n - 1 >= leader->npmcs ||
+	    leader->candidate == pmc_thread_pointer_())
+		return check_and_ask(n, values, id);
+	return ask_plainly(leader, values, n);
 }
 
 int pmc_read_many(pmc_id_t id, pmc_value_t *values, int n)
