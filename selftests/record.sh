@@ -144,6 +144,9 @@ a_full_disk_leaves_what_fitted() {
 	expect_equal 125 "$status"
 	expect_match 'No space left on device; it holds what came before' "$stderr"
 	expect_cut_short full
+	# Only the record that did not fit is lost, not all of that write.
+	[[ $stderr =~ end\ at\ offset\ ([0-9]+) ]] || fail_case "no offset in: $stderr"
+	expect_between 0 100 $(($(stat -c %s full) - BASH_REMATCH[1]))
 }
 
 running_tasks_and_cpus() {

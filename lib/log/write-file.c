@@ -57,49 +57,64 @@ static struct log_event event_at(unsigned int index, uint64_t regs)
 	return event;
 }
 
-/* Returns an errno. @offset counts only in a file. */
-static int write_all(const struct log_output *output, const char *data, size_t size, off_t offset)
+/* Returns how much it wrote, and sets errno if that is not all. @offset counts only in a file. */
+static size_t write_all(const struct log_output *output, const char *data, size_t size,
+			uint64_t offset)
 {
-	while (size) {
-		ssize_t n = output->is_file ? pwrite(output->fd, data, size, offset) :
-					      write(output->fd, data, size);
+	size_t done = 0;
+
+	while (done < size) {
+		ssize_t n = output->is_file ? pwrite(output->fd, data + done, size - done,
+						     (off_t)(offset + done)) :
+					      write(output->fd, data + done, size - done);
 
 		if (n > 0) {
-			data += n;
-			size -= n;
-			offset += n;
+			done += n;
 		} else if (n < 0 && errno == EAGAIN) {
 			poll(&(struct pollfd){ .fd = output->fd, .events = POLLOUT }, 1, -1);
 		} else if (!n || errno != EINTR) {
-			return n ? errno : EIO;
+			errno = n ? errno : EIO;
+			break;
 		}
 	}
-	return 0;
+	return done;
 }
 
 /* Drops the lock meanwhile: the thread that would empty a full pipe may want it. */
-static int put_anyway(const struct log_output *output, const void *data, size_t size,
-		      uint64_t offset)
+static size_t put_anyway(struct log_output *output, const void *data, size_t size, uint64_t offset)
 {
+	size_t done;
 	int error;
 
 	pthread_mutex_unlock(&libpmc.logging.lock);
-	error = write_all(output, data, size, (off_t)offset);
+	done = write_all(output, data, size, offset);
+	error = done < size ? errno : 0;
 	pthread_mutex_lock(&libpmc.logging.lock);
-	return error;
+	output->error = output->error ?: error;
+	return done;
 }
 
-static void put(struct log_output *output, const void *data, size_t size, uint64_t offset)
+static size_t put(struct log_output *output, const void *data, size_t size, uint64_t offset)
 {
-	if (!output->error)
-		output->error = put_anyway(output, data, size, offset);
+	return output->error ? 0 : put_anyway(output, data, size, offset);
 }
 
+/* The size of those that end within @limit, which is less than that of them all. */
+static size_t whole_records(const char *records, size_t limit)
+{
+	for (size_t size = 0, next;; size = next) {
+		next = size + ((const struct perf_event_header *)(records + size))->size;
+		if (next > limit)
+			return size;
+	}
+}
+
+/* If the disk fills up, the log keeps each record that fitted. */
 void libpmc_output_records(struct log_output *output, const void *records, size_t size)
 {
-	put(output, records, size, DATA_OFFSET + output->data_size);
-	if (!output->error)
-		output->data_size += size;
+	size_t done = put(output, records, size, DATA_OFFSET + output->data_size);
+
+	output->data_size += done && done < size ? whole_records(records, done) : done;
 }
 
 void libpmc_put_record(FILE *out, struct perf_event_header *head, const char *name,
@@ -123,7 +138,6 @@ static void put_header(struct log_output *output, uint64_t regs, uint64_t featur
 	struct log_file_header *header = (struct log_file_header *)buffer;
 	struct file_attr *attrs = (struct file_attr *)(header + 1);
 	uint64_t *ids = (uint64_t *)(attrs + n);
-	int error;
 
 	*header = (struct log_file_header){
 		.magic = LOG_MAGIC,
@@ -140,8 +154,7 @@ static void put_header(struct log_output *output, uint64_t regs, uint64_t featur
 		attrs[i] = (struct file_attr){ event.attr,
 					       { (char *)&ids[i] - (char *)buffer, sizeof(*ids) } };
 	}
-	error = put_anyway(output, buffer, (char *)(ids + n) - (char *)buffer, 0);
-	output->error = output->error ?: error;
+	put_anyway(output, buffer, (char *)(ids + n) - (char *)buffer, 0);
 }
 
 static void announce_event(const struct log_output *output, FILE *out, struct log_event event)
