@@ -24,11 +24,17 @@ static __always_inline void add_folded(const struct pmc_group *group,
 }
 
 /* What the CPUs have folded so far. */
-void pmc_group_sum(const struct pmc_group *group, unsigned int first, unsigned int n, u64 *values)
+static __always_inline void sum_folded(const struct pmc_group *group, size_t first, size_t n,
+				       u64 *values)
 {
-	for (size_t i = 0; i < n; i++)
+	for (size_t i = 0; i != n; i++)
 		values[i] = READ_ONCE(group->bias[first + i]);
 	add_folded(group, NULL, first, n, values);
+}
+
+void pmc_group_sum(const struct pmc_group *group, unsigned int first, unsigned int n, u64 *values)
+{
+	sum_folded(group, first, n, values);
 }
 
 /*
@@ -71,6 +77,8 @@ static __always_inline void sum_here(struct pmc_group *group, size_t first, size
 	const struct pmc_use *use = use_to_peek(group, cpu);
 	size_t i = 0;
 
+	if (unlikely(!counts->counting))
+		return sum_folded(group, first, n, values);
 	if (unlikely(!use))
 		return fold_and_sum(group, first, n, values);
 	do
@@ -173,13 +181,13 @@ static __always_inline bool sum_without_fold(struct pmc_group *group, size_t fir
 		local_irq_disable();
 		sum_here(group, first, n, values);
 		local_irq_enable();
-	} else if (loaded) {
+	} else if (!loaded) {
+		pmc_group_sum(group, first, n, values);
+	} else {
 		struct sum_request request = { group, first, n, values };
 
-		/* It fails if the CPU has gone offline, by when all is folded. */
+		/* This fails only if that CPU has just gone offline. */
 		return !smp_call_function_single(loaded->nr, sum_on_request, &request, true);
-	} else {
-		pmc_group_sum(group, first, n, values);
 	}
 	return true;
 }
@@ -205,7 +213,7 @@ static __always_inline int read_plain(struct pmc_group *group, unsigned int firs
 }
 
 /* Needs owner->lock. @old may be NULL. */
-static int write(struct pmc_owner *owner, u32 id, u64 value, u64 *old)
+static __always_inline int write(struct pmc_owner *owner, u32 id, u64 value, u64 *old)
 {
 	struct pmc_group *group = pmc_owner_group(owner, id);
 	unsigned int index;
@@ -301,11 +309,12 @@ static void sum_times(const struct pmc_group *group, u64 *enabled, u64 *running)
 	*running = total - min(waiting, total);
 }
 
-static noinline void read_full(struct pmc_group *group, struct pmc_op_read *op, u64 *values)
+static __always_inline void read_full(struct pmc_group *group, struct pmc_op_read *op, u64 *values)
 {
 	if (needs_audit(group))
 		pmc_call_loaded(group, pmc_switch_audit);
-	update_and_sum(group, 0, op->nvalues, values);
+	pmc_group_update(group);
+	sum_folded(group, 0, op->nvalues, values);
 	sum_times(group, &op->out_enabled, &op->out_running);
 }
 

@@ -29,22 +29,32 @@ TEST(counts_only_while_started)
 	}
 }
 
+/* For a group of two. */
+static struct pmc_op_read read_plainly(const struct raw_group *group, uint64_t *values)
+{
+	struct pmc_op_read op = { .size = sizeof(op),
+				  .id = group->id,
+				  .flags = PMC_READ_PLAIN,
+				  .nvalues = 2,
+				  .values = (uintptr_t)values,
+				  .out_enabled = 1 };
+
+	MUST(call(group->fd, PMC_OP_READ, &op));
+	return op;
+}
+
 TEST(every_kind_of_read_agrees)
 {
 	struct raw_group group = ALLOCATE(OPEN_PMU(), 0, instructions(), branches());
 	uint64_t values[2], start = now_ns();
-	struct pmc_op_read plain = { .size = sizeof(plain),
-				     .id = group.id,
-				     .flags = PMC_READ_PLAIN,
-				     .nvalues = 2,
-				     .values = (uintptr_t)values };
+	struct pmc_op_read plain;
 	struct reading full;
 
 	group_start(&group);
 	work(1);
 	group_stop(&group);
 	full = group_read(&group);
-	MUST(call(group.fd, PMC_OP_READ, &plain));
+	plain = read_plainly(&group, values);
 
 	for (int i = 0; i < 2; i++) {
 		EXPECT_EQ(full.values[i], values[i]);
@@ -53,6 +63,7 @@ TEST(every_kind_of_read_agrees)
 	EXPECT_BETWEEN(1000, now_ns() - start, full.enabled);
 	EXPECT_EQ(full.enabled, full.running);
 	EXPECT_EQ(0, plain.out_enabled);
+	EXPECT_EQ(PMC_STATE_STOPPED, plain.out_state);
 }
 
 TEST(a_write_changes_one_pmc)
@@ -141,6 +152,49 @@ TEST(a_plain_read_adds_up_the_running_threads)
 	thread_join(thread);
 	EXPECT_WORK(5, count);
 	EXPECT_BETWEEN(count, most_work(5), group_count(&group, 1));
+}
+
+static atomic_int *child_stage;
+
+static void work_on_both_cpus_and_stay(void)
+{
+	pin_to_cpu(0);
+	work(1);
+	work_on_cpu_1_and_stay(child_stage);
+}
+
+/* The sum has four parts: a written count, CPU 0's, and CPU 1's folded and unfolded ones. */
+TEST(a_plain_read_gets_all_from_one_other_cpu)
+{
+	struct raw_group group = ALLOCATE(OPEN_PMU(), 0, branches(), instructions());
+	struct pmc_op_pmcsetcount set = { .size = sizeof(set),
+					  .id = group.events[1].out_id,
+					  .count = 2 * WORK_UNIT };
+	uint64_t values[2];
+	pid_t child;
+
+	NEED_LAB();
+	NEED_TWO_CPUS();
+	child_stage = shared_memory(sizeof(*child_stage));
+	child = child_create(work_on_both_cpus_and_stay);
+	pin_to_cpu(0);
+	MUST(call(group.fd, PMC_OP_PMCSETCOUNT, &set));
+	group_watch(&group, child);
+	child_resume(child);
+	ASSERT_TRUE(EVENTUALLY(*child_stage));
+
+	/* Unfolded, then folded, then stopped. */
+	for (int round = 0; round < 3; round++) {
+		read_plainly(&group, values);
+		EXPECT_WORK(2, values[0]);
+		EXPECT_WORK(6, values[1]);
+		EXPECT_WORK(6, group_count(&group, 1));
+		if (round)
+			group_stop(&group);
+		else
+			group_read(&group);
+	}
+	child_kill(child);
 }
 
 TEST(release_frees_every_member)
