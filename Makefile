@@ -52,6 +52,10 @@ $(BUILD)/$(SONAME): $(LIB_OBJECTS) lib/libpmc.map
 $(BUILD)/libpmc.so: $(BUILD)/$(SONAME)
 	ln -sf $(SONAME) $@
 
+soname_of = $(shell objdump -p "$$($(CC) -print-file-name=lib$(1).so)" | sed -n 's/ *SONAME *//p')
+$(BUILD)/obj/tools/pmcctl/lazy.o: override CPPFLAGS += \
+	$(foreach library,gsl jansson muparser,-DSONAME_$(library)='"$(call soname_of,$(library))"')
+
 # With libpmc built in, `pmcctl stat` starts sooner and runs from anywhere.
 $(BUILD)/pmcctl: $(PMCCTL_OBJECTS) $(BUILD)/libpmc.a
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ -lcap -o $@

@@ -8,9 +8,9 @@
 
 #include <pmc.h>
 
+#include "lazy.h"
 #include "names-options.h"
 #include "pmcctl.h"
-#include "stat/lazy.h"
 
 #define NAME_WIDTH 40
 

@@ -6,10 +6,6 @@ STAT_OBJECTS := $(call objects,tools/pmcctl/stat/*.c)
 # Without errno, sqrt() is one instruction and needs no libm.
 $(STAT_OBJECTS): override CFLAGS += -Itools/pmcctl -fno-math-errno
 
-soname_of = $(shell objdump -p "$$($(CC) -print-file-name=lib$(1).so)" | sed -n 's/ *SONAME *//p')
-$(BUILD)/obj/tools/pmcctl/stat/lazy.o: override CPPFLAGS += \
-	$(foreach library,gsl jansson muparser,-DSONAME_$(library)='"$(call soname_of,$(library))"')
-
 # As ordinary prerequisites they would be linked after libpmc.a, which they need.
 $(BUILD)/pmcctl: private .EXTRA_PREREQS += $(STAT_OBJECTS)
 $(BUILD)/pmcctl: private override LDFLAGS += $(STAT_OBJECTS)

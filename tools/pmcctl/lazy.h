@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Libraries that are loaded at their first use, so that a plain `stat` starts fast. */
-#ifndef STAT_LAZY_H
-#define STAT_LAZY_H
+#ifndef PMCCTL_LAZY_H
+#define PMCCTL_LAZY_H
 
 #include <stdio.h>
 
