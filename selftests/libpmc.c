@@ -12,8 +12,6 @@
 		EXPECT_EQ(error, errno); \
 	} while (0)
 
-#define SUCCEED(call) ((call) ? fail("%s:%d: %s", __FILE__, __LINE__, pmc_error()) : (void)0)
-
 static int allocate(const char *spec, uint32_t flags, pmc_id_t *id)
 {
 	return pmc_allocate(spec, PMC_MODE_TC, flags, PMC_CPU_ANY, id, 0);
@@ -23,8 +21,8 @@ static pmc_id_t start(const char *spec, uint32_t flags)
 {
 	pmc_id_t id;
 
-	SUCCEED(allocate(spec, flags, &id));
-	SUCCEED(pmc_start(id));
+	LIB(allocate(spec, flags, &id));
+	LIB(pmc_start(id));
 	return id;
 }
 
@@ -32,7 +30,7 @@ static pmc_value_t count(pmc_id_t id)
 {
 	pmc_value_t value;
 
-	SUCCEED(pmc_read(id, &value));
+	LIB(pmc_read(id, &value));
 	return value;
 }
 
@@ -41,10 +39,10 @@ static uint64_t ioctls_for_reads(pmc_id_t id)
 	struct pmc_driverstats before, after;
 
 	count(id);
-	SUCCEED(pmc_get_driver_stats(&before));
+	LIB(pmc_get_driver_stats(&before));
 	for (int i = 0; i < READS; i++)
 		count(id);
-	SUCCEED(pmc_get_driver_stats(&after));
+	LIB(pmc_get_driver_stats(&after));
 	return after.pm_syscalls - before.pm_syscalls - 1;
 }
 
@@ -56,14 +54,14 @@ TEST(a_group_counts_the_caller)
 	pmc_id_t ids[3];
 
 	NEED_PMU();
-	SUCCEED(pmc_allocate_many(specs, 3, PMC_MODE_TC, 0, PMC_CPU_ANY, ids, 0));
-	SUCCEED(pmc_start(ids[0]));
+	LIB(pmc_allocate_many(specs, 3, PMC_MODE_TC, 0, PMC_CPU_ANY, ids, 0));
+	LIB(pmc_start(ids[0]));
 	work(2);
-	SUCCEED(pmc_stop(ids[0]));
+	LIB(pmc_stop(ids[0]));
 	work(1);
 
-	SUCCEED(pmc_read_many(ids[0], values, 3));
-	SUCCEED(pmc_read_full(ids[0], &full));
+	LIB(pmc_read_many(ids[0], values, 3));
+	LIB(pmc_read_full(ids[0], &full));
 	EXPECT_WORK(2, values[0]);
 	EXPECT_WORK(1, values[1]);
 	EXPECT_EQ(values[1], count(ids[1]));
@@ -77,19 +75,19 @@ TEST(counts_can_be_written)
 	pmc_id_t id;
 
 	NEED_PMU();
-	SUCCEED(pmc_allocate("r00c0:u", PMC_MODE_TC, 0, PMC_CPU_ANY, &id, 5 * WORK_UNIT));
-	SUCCEED(pmc_start(id));
+	LIB(pmc_allocate("r00c0:u", PMC_MODE_TC, 0, PMC_CPU_ANY, &id, 5 * WORK_UNIT));
+	LIB(pmc_start(id));
 	work(1);
 	EXPECT_WORK(6, count(id));
 	EXPECT_FAILURE(EBUSY, pmc_write(id, 0));
-	SUCCEED(pmc_stop(id));
+	LIB(pmc_stop(id));
 
-	SUCCEED(pmc_rw(id, 11, &old));
+	LIB(pmc_rw(id, 11, &old));
 	EXPECT_WORK(6, old);
 	EXPECT_EQ(11, count(id));
-	SUCCEED(pmc_write(id, 12));
+	LIB(pmc_write(id, 12));
 	EXPECT_EQ(12, count(id));
-	SUCCEED(pmc_set(id, 13));
+	LIB(pmc_set(id, 13));
 	EXPECT_EQ(13, count(id));
 }
 
@@ -101,16 +99,16 @@ TEST(many_groups_are_read_together)
 
 	NEED_PMU();
 	for (int i = 0; i < 3; i++) {
-		SUCCEED(allocate("instructions:u", 0, &ids[i]));
-		SUCCEED(pmc_write(ids[i], 10 + i));
+		LIB(allocate("instructions:u", 0, &ids[i]));
+		LIB(pmc_write(ids[i], 10 + i));
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(leaders); i++)
 		leaders[i] = ids[i % 3];
-	SUCCEED(pmc_read_groups(leaders, ARRAY_SIZE(leaders), readings));
+	LIB(pmc_read_groups(leaders, ARRAY_SIZE(leaders), readings));
 	for (size_t i = 0; i < ARRAY_SIZE(readings); i++)
 		ASSERT_EQ(10 + i % 3, readings[i].values[0]);
 
-	SUCCEED(pmc_release(ids[1]));
+	LIB(pmc_release(ids[1]));
 	EXPECT_EQ(-1, pmc_read_groups(leaders, 2, readings));
 	EXPECT_CONTAINS("is not a PMC of this process", pmc_error());
 }
@@ -123,12 +121,12 @@ TEST(another_process_is_counted_task_by_task)
 	int n;
 
 	NEED_PMU();
-	SUCCEED(allocate("instructions:u", PMC_F_START_ON_EXEC | PMC_F_PER_THREAD, &id));
-	SUCCEED(pmc_attach(id, child));
-	SUCCEED(pmc_start(id));
+	LIB(allocate("instructions:u", PMC_F_START_ON_EXEC | PMC_F_PER_THREAD, &id));
+	LIB(pmc_attach(id, child));
+	LIB(pmc_start(id));
 	child_finish(child);
 	EXPECT_COUNT(THREADS_INSTRUCTIONS, count(id));
-	SUCCEED(pmc_read_tasks(id, 0, &tasks, &n));
+	LIB(pmc_read_tasks(id, 0, &tasks, &n));
 	ASSERT_EQ(THREADS, n);
 	EXPECT_COUNT(THREAD_INSTRUCTIONS, tasks[THREADS - 1].values[0]);
 	free(tasks);
@@ -171,13 +169,13 @@ TEST(reads_see_children_and_later_targets)
 	inherited = start("instructions:u", PMC_F_INHERIT);
 	shared = start("instructions:u", 0);
 	EXPECT_WORK(0, count(shared));
-	SUCCEED(pmc_attach(shared, other));
+	LIB(pmc_attach(shared, other));
 	child_step(other);
 	child_finish(child_create_workload("loop", NULL));
 	EXPECT_WORK(2, count(inherited));
 	EXPECT_WORK(1, count(shared));
 
-	SUCCEED(pmc_detach(shared, 0));
+	LIB(pmc_detach(shared, 0));
 	work(1);
 	EXPECT_WORK(1, count(shared));
 }
@@ -197,7 +195,7 @@ static void start_with_a_reader(void)
 {
 	first_threads = start("instructions:u", PMC_F_THREAD);
 	first_reader = pmc_reader(first_threads);
-	SUCCEED(!first_reader);
+	LIB(!first_reader);
 }
 
 TEST(another_thread_reads_the_right_count)
@@ -247,7 +245,7 @@ static void *count_own_work(void *failures)
 		work(1);
 		if (count(id) < least_work(1) || count(id) > most_work(1))
 			++*(int *)failures;
-		SUCCEED(pmc_release(id));
+		LIB(pmc_release(id));
 	}
 	return NULL;
 }
@@ -269,7 +267,7 @@ TEST(threads_count_themselves_at_once)
 static void *release_soon(void *id)
 {
 	sleep_ms(2);
-	SUCCEED(pmc_release(*(pmc_id_t *)id));
+	LIB(pmc_release(*(pmc_id_t *)id));
 	return NULL;
 }
 
@@ -304,7 +302,7 @@ TEST(errors_name_the_cause)
 
 	child_kill(gone);
 	snprintf(pid, sizeof(pid), "%d", gone);
-	SUCCEED(allocate("instructions:u", 0, &id));
+	LIB(allocate("instructions:u", 0, &id));
 	EXPECT_FAILURE(ESRCH, pmc_attach(id, gone));
 	EXPECT_CONTAINS(pid, pmc_error());
 }
@@ -351,7 +349,7 @@ TEST(a_member_gets_user_mode_or_a_refusal)
 	NEED_ROOT();
 	NEED_PMU();
 	become_member(ALICE);
-	SUCCEED(pmc_rings(start("instructions", 0), &rings));
+	LIB(pmc_rings(start("instructions", 0), &rings));
 	EXPECT_EQ(PMC_CAP_USER, rings);
 	EXPECT_FAILURE(EPERM, allocate("instructions,os", 0, &id));
 	EXPECT_CONTAINS("CAP_PERFMON", pmc_error());
@@ -365,20 +363,20 @@ TEST(questions_get_the_drivers_answers)
 	uint32_t caps, width, index;
 	char row[16];
 
-	SUCCEED(pmc_cpuinfo(&info));
+	LIB(pmc_cpuinfo(&info));
 	EXPECT_EQ(raw.out_nclass, info->pm_nclass);
 	EXPECT_EQ(0, memcmp(raw.out_classes, info->pm_classes, sizeof(raw.out_classes)));
 	EXPECT_EQ(raw.out_ncpu, pmc_ncpu());
 	EXPECT_EQ(raw.out_npmc, pmc_npmc(0));
 
-	SUCCEED(pmc_capabilities(id, &caps));
+	LIB(pmc_capabilities(id, &caps));
 	EXPECT_NE(0, caps & PMC_CAP_THRESHOLD);
-	SUCCEED(pmc_width(id, &width));
+	LIB(pmc_width(id, &width));
 	EXPECT_EQ(class_info(branches().class_id)->pm_width, width);
-	SUCCEED(pmc_row_name(id, 0, row, sizeof(row)));
+	LIB(pmc_row_name(id, 0, row, sizeof(row)));
 	EXPECT_CONTAINS(is_amd() ? "K8-" : "IAP-", row);
 
-	SUCCEED(pmc_get_msr(id, &index));
+	LIB(pmc_get_msr(id, &index));
 	work(2);
 	EXPECT_WORK(1, rdpmc(index) & 0xffffff);
 }

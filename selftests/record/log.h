@@ -10,9 +10,6 @@
 #include "../support/check.h"
 #include "../support/ring.h"
 
-/* For a call of libpmc's. */
-#define LIB(call) ((call) ? fail("%s:%d: %s", __FILE__, __LINE__, pmc_error()) : (void)0)
-
 /* In mode TS if @cpu is PMC_CPU_ANY, else SS. */
 pmc_id_t sampler(struct pmc_event_config event, uint32_t flags, int cpu);
 uint64_t count_of(pmc_id_t id);

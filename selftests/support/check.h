@@ -16,6 +16,9 @@ _Noreturn void fail(const char *format, ...) __attribute__((format(printf, 1, 2)
 #define MUST(call) check_no_error(call, __FILE__, __LINE__, #call)
 void check_no_error(int error, const char *file, int line, const char *call);
 
+/* For a call of libpmc's. */
+#define LIB(call) ((call) ? fail("%s:%d: %s", __FILE__, __LINE__, pmc_error()) : (void)0)
+
 uint64_t now_ns(void);
 void sleep_ms(int ms);
 
