@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The jobs that open, start, stop and read one group that follows tasks. */
+/* The jobs that open, start, stop and read one group. */
 #include "group.h"
 
 #define SLEEPING_THREADS 200
@@ -71,6 +71,50 @@ static void count_self(void)
 }
 
 JOB("self", count_self);
+
+static void read_full(void)
+{
+	values[0] = group_read_full(&group);
+}
+
+static void zero(void)
+{
+	group_zero(&group);
+}
+
+static void read_fully_and_zero(void)
+{
+	group_open(&group, MAX_EVENTS, FAMILY_TIMED, -1);
+	group_start(&group);
+	report(measure_read(read_full, read_full, 10000), "read-full/4");
+	group_close(&group);
+
+	group_open(&group, 1, SELF, -1);
+	start_and_stop();
+	expect(instructions_of(&group), "nothing was counted");
+	report(measure_call(zero, CALLS(10000)), "write/1");
+	expect(!instructions_of(&group), "the count is still there");
+}
+
+JOB("rare", read_fully_and_zero);
+
+static void count_fabric(void)
+{
+	uint64_t before;
+
+	group_open_events(&group, DATA_FABRIC, MAX_EVENTS, ONE_CPU, cpu_number(0));
+	report(measure_call(start_and_stop, CALLS(2000)), "fabric-start+stop/4");
+	group_start(&group);
+	report(measure_call(read_4, CALLS(5000)), "fabric-read/4");
+
+	/* On silicon, no loop is known to cause these events. */
+	before = values[0];
+	proof_work();
+	read_4();
+	expect(native || values[0] > before, "the fabric does not count");
+}
+
+JOB("fabric", count_fabric);
 
 static void count_sleeping_threads(void)
 {

@@ -10,15 +10,21 @@ enum scope {
 	SELF_RDPMC,	  /* the caller, ready to be read without a system call */
 	SELF_RDPMC_LATER, /* the same, but libpmc attaches and maps at the first use */
 	FAMILY,		  /* the caller, and the threads and children that it starts */
+	FAMILY_TIMED,	  /* the same, for group_read_full() */
 	ONE_CPU,
-	PAGE_FAULTS, /* the caller's, in place of the usual events */
-	DATA_FABRIC, /* likewise events 1 to 4 of the AMD fabric that @cpu is on */
+};
+
+enum events {
+	CORE_EVENTS,
+	PAGE_FAULTS,
+	DATA_FABRIC, /* events 1 to 4 of AMD's */
 };
 
 struct group;
 
 /* Opens it stopped. @cpu is -1 in the scopes that follow tasks. */
-void group_open(struct group *group, int n, enum scope scope, int cpu);
+void group_open_events(struct group *group, enum events events, int n, enum scope scope, int cpu);
+#define group_open(group, n, scope, cpu) group_open_events(group, CORE_EVENTS, n, scope, cpu)
 void group_close(struct group *group);
 
 /*
@@ -26,6 +32,8 @@ void group_close(struct group *group);
  *
  *   group_start(group), group_stop(group)
  *   group_read(group, values, n)            in any scope
+ *   group_read_full(group)                  the first value, having read all and the times
+ *   group_zero(group)                       sets the first count of a stopped group
  *   groups_read(groups, count, firsts)      several groups of MAX_EVENTS, as cheaply as it can
  *   group_read_self(group, values, n)       by RDPMC; libpmc's function
  *   group_read_inline(group, values, n)     by RDPMC; libpmc's inline reader

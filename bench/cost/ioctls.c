@@ -15,6 +15,12 @@ static void read_all(void)
 	bare_read(values);
 }
 
+/* What Linux charges for reaching a driver at all. */
+static void ask_for_nothing(void)
+{
+	expect(ioctl(bare_file, _IO(0xff, 0xff)) < 0, "an unknown ioctl succeeds");
+}
+
 static uint64_t instructions_in_proof(void)
 {
 	uint64_t before;
@@ -29,6 +35,7 @@ static uint64_t instructions_in_proof(void)
 static void count_barely(void)
 {
 	bare_open();
+	report(measure_call(ask_for_nothing, CALLS(10000)), "ioctl-unknown");
 	report(measure_call(start_and_stop, CALLS(5000)), "ioctl-start+stop/4");
 	expect(!instructions_in_proof() && values[0], "a start and a stop do not count");
 	bare_start();

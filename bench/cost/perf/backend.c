@@ -8,9 +8,9 @@
 
 #include "group.h"
 
-static const int events[MAX_EVENTS] = { PERF_COUNT_HW_INSTRUCTIONS, PERF_COUNT_HW_CPU_CYCLES,
-					PERF_COUNT_HW_BRANCH_INSTRUCTIONS,
-					PERF_COUNT_HW_BRANCH_MISSES };
+static const int core_events[MAX_EVENTS] = { PERF_COUNT_HW_INSTRUCTIONS, PERF_COUNT_HW_CPU_CYCLES,
+					     PERF_COUNT_HW_BRANCH_INSTRUCTIONS,
+					     PERF_COUNT_HW_BRANCH_MISSES };
 
 /* Counts all of @cpu, or the caller if that is -1. */
 int open_event(struct perf_event_attr *attr, int cpu, int leader)
@@ -44,31 +44,34 @@ static uint32_t fabric_type(void)
 	return strtoul(text, NULL, 10);
 }
 
-static void choose_event(struct perf_event_attr *attr, enum scope scope, int i)
+static void choose_event(struct perf_event_attr *attr, enum events events, int i)
 {
-	if (scope == PAGE_FAULTS) {
+	if (events == PAGE_FAULTS) {
 		attr->type = PERF_TYPE_SOFTWARE;
 		attr->config = PERF_COUNT_SW_PAGE_FAULTS;
-	} else if (scope == DATA_FABRIC) {
+	} else if (events == DATA_FABRIC) {
 		attr->type = fabric_type();
 		attr->config = i + 1;
 	} else {
-		attr->config = events[i];
+		attr->config = core_events[i];
 	}
 }
 
-void group_open(struct group *group, int n, enum scope scope, int cpu)
+void group_open_events(struct group *group, enum events events, int n, enum scope scope, int cpu)
 {
 	bool mapped = scope == SELF_RDPMC || scope == SELF_RDPMC_LATER;
 
 	group->n = n;
 	for (int i = 0; i < n; i++) {
 		struct perf_event_attr attr = {
-			.inherit = scope == FAMILY,
+			.inherit = scope == FAMILY || scope == FAMILY_TIMED,
 			.read_format = n > 1 ? PERF_FORMAT_GROUP : 0,
 		};
 
-		choose_event(&attr, scope, i);
+		if (scope == FAMILY_TIMED)
+			attr.read_format |= PERF_FORMAT_TOTAL_TIME_ENABLED |
+					    PERF_FORMAT_TOTAL_TIME_RUNNING;
+		choose_event(&attr, events, i);
 		group->fds[i] = open_event(&attr, cpu, i ? group->fds[0] : -1);
 		group->pages[i] = mapped ? map_page(group->fds[i]) : NULL;
 	}

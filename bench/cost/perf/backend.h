@@ -39,6 +39,21 @@ static inline ALWAYS_INLINE void group_read(const struct group *group, uint64_t 
 		values[0] = values[1];
 }
 
+static inline ALWAYS_INLINE uint64_t group_read_full(const struct group *group)
+{
+	struct {
+		uint64_t n, enabled, running, values[MAX_EVENTS];
+	} reading;
+
+	must(read(group->fds[0], &reading, sizeof(reading)));
+	return reading.values[0];
+}
+
+static inline ALWAYS_INLINE void group_zero(const struct group *group)
+{
+	must(ioctl(group->fds[0], PERF_EVENT_IOC_RESET, 0));
+}
+
 /* perf_event has no call for several CPUs. */
 static inline ALWAYS_INLINE void groups_read(const struct group *groups, int n, uint64_t *firsts)
 {

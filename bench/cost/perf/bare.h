@@ -7,6 +7,7 @@
 
 static struct group bare;
 
+#define bare_file	  bare.fds[0]
 #define bare_open()	  group_open(&bare, MAX_EVENTS, SELF, -1)
 #define bare_start()	  group_start(&bare)
 #define bare_stop()	  group_stop(&bare)

@@ -36,6 +36,19 @@ static inline ALWAYS_INLINE void group_read(const struct group *group, uint64_t 
 			  pmc_read_many(group->ids[0], values, n));
 }
 
+static inline ALWAYS_INLINE uint64_t group_read_full(const struct group *group)
+{
+	struct pmc_reading reading;
+
+	must_pmc(pmc_read_full(group->ids[0], &reading));
+	return reading.values[0];
+}
+
+static inline ALWAYS_INLINE void group_zero(const struct group *group)
+{
+	must_pmc(pmc_write(group->ids[0], 0));
+}
+
 /* Reads all of each group, and leaves its first value in @firsts. */
 static inline ALWAYS_INLINE void groups_read(const struct group *groups, int n, uint64_t *firsts)
 {

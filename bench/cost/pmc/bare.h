@@ -35,6 +35,7 @@ static void bare_open(void)
 	reading.id = leader.id;
 }
 
+#define bare_file    device
 #define bare_start() must(ioctl(device, PMC_IOC(PMC_OP_PMCSTART), &leader))
 #define bare_stop()  must(ioctl(device, PMC_IOC(PMC_OP_PMCSTOP), &leader))
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The jobs that count something other than a core's events. */
+/* The job that counts page faults. */
 #include <sys/mman.h>
 #include <sys/user.h>
 
@@ -24,7 +24,7 @@ static void count_faults(void)
 	page = mmap(NULL, PAGE_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	expect(page != MAP_FAILED, "cannot map a page");
 
-	group_open(&group, 1, PAGE_FAULTS, -1);
+	group_open_events(&group, PAGE_FAULTS, 1, SELF, -1);
 	group_start(&group);
 	counting = measure(fault_once, FAULTS);
 	group_read(&group, values, 1);
@@ -37,32 +37,3 @@ static void count_faults(void)
 }
 
 JOB("faults", count_faults);
-
-static void read_fabric(void)
-{
-	group_read(&group, values, MAX_EVENTS);
-}
-
-static void start_and_stop_fabric(void)
-{
-	group_start(&group);
-	group_stop(&group);
-}
-
-static void count_fabric(void)
-{
-	uint64_t before;
-
-	group_open(&group, MAX_EVENTS, DATA_FABRIC, cpu_number(0));
-	report(measure_call(start_and_stop_fabric, CALLS(2000)), "fabric-start+stop/4");
-	group_start(&group);
-	report(measure_call(read_fabric, CALLS(5000)), "fabric-read/4");
-
-	/* On silicon, no loop is known to cause these events. */
-	before = values[0];
-	proof_work();
-	read_fabric();
-	expect(native || values[0] > before, "the fabric does not count");
-}
-
-JOB("fabric", count_fabric);
