@@ -67,16 +67,14 @@ module:
 programs: all
 include $(wildcard */Makefile.inc */*/Makefile.inc */*/*/Makefile.inc)
 
-test: ALL :=
-test-all: ALL := --all
+test: RUN := selftests/lab/run-tests
+test-all: RUN := selftests/run-all
+test-all: SETUP := --all
 test test-all:
-	scripts/setup $(ALL)
+	scripts/setup $(SETUP)
 	$(MAKE) -j$(shell nproc) WERROR=-Werror programs lab-programs
 	scripts/lint
-	selftests/lab/run-tests $(ALL)
-	$(if $(ALL),selftests/lab/lab 'insmod $$PMC_KO && selftests/hardware/test.sh')
-	$(if $(ALL),selftests/install/run)
-	$(if $(ALL),selftests/safety/run)
+	$(RUN)
 
 lint:
 	scripts/lint
