@@ -48,10 +48,10 @@ function misses(kind, target) {
 	return figure["pmc", row, kind] > target * figure["perf", row, kind]
 }
 
-function verdict(job, target, wrmsr_target,    missed) {
+function verdict(job, target, wrmsr_target, has_peer,    missed) {
 	if (job in skipped)
 		return "skipped: " skipped[job]
-	if (!has("pmc", "mean") || (target !~ /i$/ && !has("perf", "mean")))
+	if (!has("pmc", "mean") || (has_peer && !has("perf", "mean")))
 		return "**FAILED**"
 	# A run that was free for perf_event did not hold the operation.
 	if (target ~ /[0-9]$/ && has("perf", "best") && figure["perf", row, "best"] <= 0)
@@ -70,7 +70,8 @@ function verdict(job, target, wrmsr_target,    missed) {
 }
 
 function shown(target) {
-	sub(/i$/, " instructions", target)
+	if (target ~ /i$/)
+		return grouped(target + 0) " instructions"
 	return target == "-" ? "" : target
 }
 
@@ -91,7 +92,7 @@ BEGIN {
 index(jobs, " " $2 " ") {
 	row = $1
 	target = $field[column]
-	result = verdict($2, target, $6)
+	result = verdict($2, target, $6, $field["reference"] !~ /i$/)
 	print "|", row, "|", figures("best"), "|", figures("mean"), "|", cell("pmc", "wrmsrs"), "|",
 	      cell("perf", "wrmsrs"), "|", shown(target), "|", result, "|"
 	total++

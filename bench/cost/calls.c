@@ -96,7 +96,7 @@ static void read_fully_and_zero(void)
 	expect(!instructions_of(&group), "the count is still there");
 }
 
-JOB("rare", read_fully_and_zero);
+JOB("full", read_fully_and_zero);
 
 static void count_fabric(void)
 {

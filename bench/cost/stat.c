@@ -34,6 +34,12 @@ static void stat_with_options(void)
 	invocation.tool = WORDS(TOOL, "stat", "-ddd");
 	invocation.command = WORDS("sh", "-c", SCRIPT(20));
 	report(measure_tool(&invocation, BACK_TO_BACK(2)), "stat-time-shared");
+
+	invocation.tool = WORDS(TOOL, COMPARE);
+	invocation.command = WORDS("true", "true");
+	/* The first command's count is passed over like a label. */
+	invocation.labelled = COMPARE_COLUMNS > 1;
+	report(measure_tool(&invocation, BACK_TO_BACK(2)), "compare");
 }
 
 JOB("options", stat_with_options);

@@ -142,3 +142,25 @@ struct cost measure_tool(const struct invocation *invocation, struct plan plan)
 	check_counts(invocation, plan.runs + warm_up);
 	return minus(cost, bare);
 }
+
+static bool mentions(FILE *text, const char *word)
+{
+	char line[BUFSIZ];
+
+	while (fgets(line, sizeof(line), text))
+		if (strcasestr(line, word))
+			return true;
+	return false;
+}
+
+/* The shell is there to redirect, and its cost is subtracted as the command's. */
+struct cost measure_printing(const char *script, const char *word)
+{
+	struct invocation invocation = { .tool = WORDS("sh", "-c", script),
+					 .command = WORDS("sh", "-c", ":") };
+	FILE *output = output_of(invocation.tool);
+
+	expect(mentions(output, word), "'%s' does not print '%s'", script, word);
+	fclose(output);
+	return measure_tool(&invocation, BACK_TO_BACK(2));
+}

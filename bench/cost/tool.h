@@ -24,6 +24,10 @@ struct invocation {
 /* The tool's cost beyond that of the bare command; the seconds include the command. */
 struct cost measure_tool(const struct invocation *invocation, struct plan plan);
 
+/* For a subcommand that runs no command. Its output must have @word, in either case. */
+#define PRINTING(arguments) ("exec " TOOL " " arguments " >&2")
+struct cost measure_printing(const char *script, const char *word);
+
 /* Runs it once, and returns what it wrote to standard error. */
 FILE *output_of(const char *const *words);
 

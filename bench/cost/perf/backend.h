@@ -9,7 +9,10 @@
 
 #include "cost.h"
 
-#define TOOL		"perf"
+#define TOOL "perf"
+/* It cannot compare two commands, but this is as many runs. */
+#define COMPARE		"stat", "-r", "20"
+#define COMPARE_COLUMNS 1
 #define AMD_NAMED_EVENT "ex_ret_brn"
 
 struct group {

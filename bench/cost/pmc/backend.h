@@ -7,7 +7,10 @@
 
 #include "cost.h"
 
-#define TOOL		"pmcctl"
+#define TOOL "pmcctl"
+/* Runs each of two commands ten times, one of them to warm up. */
+#define COMPARE		"compare", "-r", "9"
+#define COMPARE_COLUMNS 2
 #define AMD_NAMED_EVENT "retired_branch_instructions"
 
 #define must_pmc(call) expect(!(call), "%s", pmc_error())
