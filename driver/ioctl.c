@@ -140,12 +140,14 @@ static __always_inline int dispatch_fast(enum pmc_ops nr, struct pmc_owner *owne
 	/* READ's inputs all come before its outputs, so each word is copied only one way. */
 	size_t outputs = nr == PMC_OP_READ ? offsetof(struct pmc_op_read, out_enabled) : 0;
 	const struct op *op = &ops[nr];
+	size_t inputs = outputs ?: op->size;
 	union pmc_args args __uninitialized;
 	int ret;
 
-	if (unlikely(!words_from_user(&args, arg, outputs ?: op->size) ||
-		     args.simple.size != op->size))
+	if (unlikely(!words_from_user(&args, arg, inputs) || args.simple.size != op->size))
 		return dispatch(PMC_IOC(nr), owner, arg);
+	/* A handler that fails may leave outputs unset. */
+	memset((void *)&args + inputs, 0, op->size - inputs);
 	ret = op->handler(owner, &args);
 	if (op->flags & REPLIES &&
 	    pmc_words_to_user(arg + outputs, (void *)&args + outputs, op->size - outputs))

@@ -66,6 +66,28 @@ TEST(every_kind_of_read_agrees)
 	EXPECT_EQ(PMC_STATE_STOPPED, plain.out_state);
 }
 
+/* The driver copies the outputs back without having copied them in. */
+TEST(a_refused_read_shows_nothing_of_the_kernels_stack)
+{
+	struct raw_group group = ALLOCATE(OPEN_PMU(), 0, instructions());
+	struct pmc_op_read refused[] = {
+		{ .id = group.id, .nvalues = 1, .flags = ~0U },
+		{ .id = ~group.id, .nvalues = 1 },
+		{ .id = group.id, .nvalues = 2 },
+	};
+
+	group_start(&group);
+	/* Often, as the kernel moves its stack at random. */
+	for (size_t i = 0; i < 300; i++) {
+		struct pmc_op_read op = refused[i % ARRAY_SIZE(refused)];
+
+		op.size = sizeof(op);
+		group_read(&group);
+		ASSERT_NE(0, call(group.fd, PMC_OP_READ, &op));
+		ASSERT_EQ(0, op.out_enabled | op.out_running | op.out_status | op.out_state);
+	}
+}
+
 TEST(a_write_changes_one_pmc)
 {
 	struct raw_group group = ALLOCATE(OPEN_PMU(), 0, branches(), instructions());
