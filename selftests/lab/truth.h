@@ -70,9 +70,4 @@ static inline uint64_t lab_cycles(uint64_t instructions)
 	return 2 * instructions;
 }
 
-static inline uint64_t lab_reference_cycles(uint64_t instructions)
-{
-	return 3 * instructions / 2;
-}
-
 #endif

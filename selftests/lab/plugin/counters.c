@@ -133,7 +133,7 @@ static bool passes_global_control(const struct vcpu *v, int bit)
 void counters_reprogram(struct vcpu *v)
 {
 	for (int i = 0; i < v->core->gp; i++)
-		v->gp[i].live = errata_enabled(v, i) && passes_global_control(v, i);
+		v->gp[i].live = errata_enable_bit(v, i) && passes_global_control(v, i);
 	errata_reprogram(v);
 	for (int i = 0; i < v->core->gp; i++)
 		if (v->gp[i].live)

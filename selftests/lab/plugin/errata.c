@@ -11,7 +11,7 @@ static bool has(enum erratum erratum)
 }
 
 /* Core Duo's AE49: the first select's enable bit switches both counters. */
-bool errata_enabled(const struct vcpu *v, int index)
+bool errata_enable_bit(const struct vcpu *v, int index)
 {
 	return v->gp[has(ONE_ENABLE_BIT) ? 0 : index].select & SELECT_ENABLE;
 }

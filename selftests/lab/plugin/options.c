@@ -45,9 +45,10 @@ static bool set_model_option(struct model *model, const char *name, u64 value)
 		model->core.gp = (int)value;
 	} else if (!strcmp(name, "width") && reshapes && within(value, 16, 63)) {
 		model->width = (int)value;
-	} else if (!strcmp(name, "fixed") && reshapes && model->version >= 4 && value <= 0x7) {
+	} else if (!strcmp(name, "fixed") && reshapes && model->version >= 4 &&
+		   !model->unreported_fixed && value <= 0x7) {
 		model->core.fixed = value;
-		model->version = 5;
+		model->version = MAX(model->version, 5);
 	} else if (!strcmp(name, "unreported") && reshapes && within(model->version, 2, 4) &&
 		   value <= 3) {
 		model->unreported_fixed = (int)value;
@@ -55,8 +56,6 @@ static bool set_model_option(struct model *model, const char *name, u64 value)
 		model->version = 6;
 	} else if (!strcmp(name, "tfa") && reshapes && model->version >= 4 && value == 1) {
 		model->errata |= TSX_TAKES_PMC3;
-	} else if (!strcmp(name, "errata") && value == 0) {
-		model->errata = 0;
 	} else if (!strcmp(name, "nmi-delay") && value <= INT32_MAX) {
 		model->nmi_delay = (int)value;
 	} else {

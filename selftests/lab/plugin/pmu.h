@@ -142,7 +142,7 @@ struct rate fixed_rate(int index);
 u64 *offcore_registers(struct vcpu *v);
 
 /* errata.c */
-bool errata_enabled(const struct vcpu *v, int index);
+bool errata_enable_bit(const struct vcpu *v, int index);
 void errata_reprogram(struct vcpu *v);
 bool errata_silence(const struct vcpu *v, int index);
 bool errata_merged(const struct vcpu *v, int index);

@@ -94,15 +94,15 @@ static void on_user_instruction(unsigned int cpu, void *data)
 
 static bool is_prefix(u8 byte)
 {
-	static const u8 legacy[] = { 0x2e, 0x3e, 0x66, 0x67, 0xf2, 0xf3 };
+	static const u8 legacy[] = { 0x26, 0x2e, 0x36, 0x3e, 0x64, 0x65, 0x66, 0x67, 0xf2, 0xf3 };
 
 	return (byte & 0xf0) == 0x40 || memchr(legacy, byte, sizeof(legacy));
 }
 
 static bool is_branch(const u8 *code, size_t size)
 {
-	/* RET, LOOP, JRCXZ, CALL and JMP */
-	static const u8 opcodes[] = { 0xc2, 0xc3, 0xe2, 0xe3, 0xe8, 0xe9, 0xeb };
+	/* RET, the LOOPs, JRCXZ, CALL and JMP */
+	static const u8 opcodes[] = { 0xc2, 0xc3, 0xe0, 0xe1, 0xe2, 0xe3, 0xe8, 0xe9, 0xeb };
 
 	while (size > 1 && is_prefix(*code)) {
 		code++;

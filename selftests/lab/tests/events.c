@@ -35,6 +35,17 @@ static void test_general_counters(void)
 		check("HostOnly counts nothing without SVM", !count_spin(0, 0xc0 | BIT(41)));
 }
 
+/* i386's C library makes its system calls with a prefixed branch. */
+static void test_unusual_branches(void)
+{
+	unsigned long turns = SPIN / 2;
+
+	reset_counters();
+	start_counter(0, pmu.amd ? 0xc2 : 0xc4);
+	__asm__ volatile("test %0, %0; 1: .byte 0x65; jmp 2f; 2: loopne 1b" : "+c"(turns) : : "cc");
+	check_near("prefixed branches and LOOPNE", stop_counter(0), SPIN);
+}
+
 static void test_fixed_counters(void)
 {
 	const uint64_t expected[] = { SPIN, 2 * SPIN, 3 * SPIN / 2, 12 * SPIN };
@@ -121,6 +132,7 @@ int main(void)
 	if (!pmu.counters)
 		end_tests();
 	test_general_counters();
+	test_unusual_branches();
 	test_fixed_counters();
 	test_constraints();
 	if (!pmu.amd && pmu.version >= 3 && !cpu_is("atom"))
