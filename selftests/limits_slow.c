@@ -8,9 +8,6 @@
 #define MAPPINGS_MAX	 8192
 #define USER_RECORDS_MAX (2 * PMC_TASK_COUNTS_MAX)
 
-/* For the debug kernel. Only the tests of a fixture can have one. */
-#define TIMEOUT 3000
-
 /* clang-format off */
 FIXTURE(limit) {};
 /* clang-format on */
@@ -26,7 +23,7 @@ FIXTURE_TEARDOWN(limit)
 {
 }
 
-TEST_F_TIMEOUT(limit, bytes_in_a_ring, TIMEOUT)
+TEST_F(limit, bytes_in_a_ring)
 {
 	int fd = open_device();
 
@@ -41,7 +38,7 @@ static void map_code(void)
 	CHECK(code != MAP_FAILED && !munmap(code, 1));
 }
 
-TEST_F_TIMEOUT(limit, mappings_that_wait, TIMEOUT)
+TEST_F(limit, mappings_that_wait)
 {
 	struct raw_group group = ALLOCATE(open_device(), PMC_F_LOG_PROCEXIT, instructions());
 	struct raw_ring ring = ring_open(group.fd, 2 << 20);
@@ -63,7 +60,7 @@ TEST_F_TIMEOUT(limit, mappings_that_wait, TIMEOUT)
 }
 
 /* Groups that take turns have a plan for each turn, so a few sets of them reach the limit. */
-TEST_F_TIMEOUT(limit, a_users_plans, TIMEOUT)
+TEST_F(limit, a_users_plans)
 {
 	const int threads = 100;
 	struct raw_group group;
@@ -93,7 +90,7 @@ TEST_F_TIMEOUT(limit, a_users_plans, TIMEOUT)
 		ASSERT_EQ(0, try_allocate(&group));
 }
 
-TEST_F_TIMEOUT(limit, a_users_counts_of_tasks, TIMEOUT)
+TEST_F(limit, a_users_counts_of_tasks)
 {
 	struct raw_group group, extra;
 	pid_t child;

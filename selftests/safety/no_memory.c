@@ -8,6 +8,7 @@
 #include <sys/syscall.h>
 
 #include "../storm/storm.h"
+#include "../support/ring.h"
 #include "../support/rows.h"
 #include "../support/test.h"
 
@@ -54,12 +55,6 @@ static const char *countdown_of(pid_t task)
 	return path;
 }
 
-static int simple(const struct raw_group *group, enum pmc_ops op)
-{
-	return call(group->fd, op,
-		    &(struct pmc_op_simple){ sizeof(struct pmc_op_simple), group->id });
-}
-
 static int map_once(int fd, size_t length, uint64_t offset)
 {
 	void *start = mmap(NULL, length, PROT_READ, MAP_SHARED, fd, (off_t)offset);
@@ -91,7 +86,7 @@ static int count_a_cpu(int fd, pid_t child)
 	struct raw_group group = on_cpu(0, DESCRIBE(fd, 0, branches()));
 
 	(void)child;
-	return try_allocate(&group) ?: simple(&group, PMC_OP_PMCSTART);
+	return try_allocate(&group) ?: try_start(&group);
 }
 
 static int read_two_cpus(int fd, pid_t child)
@@ -138,14 +133,13 @@ static int read_by_rdpmc(int fd, pid_t child)
 
 static int sample(int fd, pid_t child)
 {
-	struct raw_group group = DESCRIBE(fd, PMC_F_INHERIT, cycles());
+	struct raw_group group = sampling(0,
+					  DESCRIBE(fd, PMC_F_INHERIT, every(WORK_UNIT, cycles())));
 
-	group.request.mode = PMC_MODE_TS;
-	group.events[0].count = WORK_UNIT;
 	return make_log(fd)			 ?:
 		       try_allocate(&group)	 ?:
 		       try_attach(&group, child) ?:
-						   simple(&group, PMC_OP_PMCSTART);
+						   try_start(&group);
 }
 
 static struct raw_group watch(pid_t child, uint32_t flags)
@@ -156,11 +150,12 @@ static struct raw_group watch(pid_t child, uint32_t flags)
 	return group;
 }
 
-static void check_launch(const struct raw_group *group, int n)
+/* Only a failure that was met excuses a spoiled count. */
+static void check_launch(const struct raw_group *group, int n, bool met)
 {
 	struct reading reading = group_read(group);
 
-	if (!(reading.status & PMC_STATUS_SPOILED) &&
+	if (!(met && reading.status & PMC_STATUS_SPOILED) &&
 	    (reading.status || reading.values[0] != LAUNCH_INSTRUCTIONS))
 		fail("failure %d: counted %ju, with status %#x", n, (uintmax_t)reading.values[0],
 		     reading.status);
@@ -185,7 +180,7 @@ static bool fail_in_job(job_t *job, int n)
 	if (error && !(met && (error == ENOMEM || error == EFAULT)))
 		fail("failure %d: %s", n, strerror(error));
 	child_finish(child);
-	check_launch(&bystander, n);
+	check_launch(&bystander, n, met);
 	return met;
 }
 
@@ -203,7 +198,7 @@ static bool fail_in_target(int n)
 	CHECK(!waitid(P_PID, child, &end, WEXITED | WNOWAIT));
 	met = !read_setting(countdown_of(child));
 	child_finish(child);
-	check_launch(&group, n);
+	check_launch(&group, n, met);
 	return met;
 }
 
@@ -249,7 +244,7 @@ TEST(reading_by_rdpmc)
 	fail_each_in_turn(read_by_rdpmc);
 }
 
-TEST(sampling)
+TEST(sampling_a_child)
 {
 	NEED_FAULTS();
 	fail_each_in_turn(sample);
@@ -279,7 +274,7 @@ TEST(loading_the_module)
 		EXPECT_TRUE(!error || (met && error == ENOMEM));
 	} while (met);
 	EXPECT_GT(n, 1);
-	ASSERT_EQ(0, system("chgrp pmc /dev/pmc && chmod 660 /dev/pmc")); /* NOLINT(cert-env33-c) */
+	ASSERT_EQ(0, system("chgrp pmc /dev/pmc")); /* NOLINT(cert-env33-c) */
 }
 
 /* More than the driver keeps in reserve. */

@@ -43,9 +43,10 @@ static void fork_in_a_burst(void)
 {
 	struct raw_group group = ALLOCATE(open_device(), PMC_F_INHERIT | PMC_F_PER_PROCESS,
 					  soft_event(PMC_SOFT_TASK_CLOCK));
+	/* An eviction, or the owners' groups on this process, may stand in the way. */
+	bool attached = !try_attach(&group, 0);
 	pid_t children[FORKS_PER_BURST];
 
-	try_attach(&group, 0);
 	for (int i = 0; i < FORKS_PER_BURST; i++) {
 		children[i] = fork();
 		CHECK(children[i] >= 0);
@@ -55,7 +56,7 @@ static void fork_in_a_burst(void)
 	close(group.fd);
 	for (int i = 0; i < FORKS_PER_BURST; i++)
 		CHECK(waitpid(children[i], NULL, 0) == children[i]);
-	done.bursts++;
+	done.bursts += attached;
 }
 
 /* perf_event is refused, or else it has the PMU to itself and counts right. */
@@ -80,10 +81,20 @@ static void disturb(void)
 	compete(open_perf_event());
 	if (one_in(20))
 		toggle_a_cpu();
-	if (one_in(40))
+	if (one_in(40) || !done.bursts)
 		fork_in_a_burst();
 	if (one_in(200) || !done.suspends)
 		suspend();
+}
+
+/* At once, while the hooks linger. */
+static void reload(void)
+{
+	int fd = open_device();
+
+	CHECK(!driver_stats(fd).out_tamperings);
+	close(fd);
+	shell("rmmod pmc && insmod $PMC_KO && chgrp pmc /dev/pmc");
 }
 
 TEST(a_count_stays_exact)
@@ -97,17 +108,20 @@ TEST(a_count_stays_exact)
 
 	NEED_LAB();
 	do {
+		if (storms)
+			reload();
 		storm.evictions = storms++ % 2;
 		ops += storm_run(&storm);
 		storm.seed++;
-		/* At once, while the hooks linger. */
-		shell("rmmod pmc && insmod $PMC_KO && chgrp pmc /dev/pmc && chmod 660 /dev/pmc");
 	} while (now_ns() < end);
 
 	for (int cpu = 1; cpu < cpu_count(); cpu++)
 		set_online(cpu, true);
 	await_idle_driver();
-	TH_LOG("%ju ops, %u reloads, %u unplugs, %u suspends, %u bursts, %u counts by perf",
+	compete(open_perf_event());
+	EXPECT_GT(done.perf_wins, 0);
+	EXPECT_GT(done.bursts, 0);
+	TH_LOG("%ju ops, %u loads, %u unplugs, %u suspends, %u bursts, %u counts by perf",
 	       (uintmax_t)ops, storms, done.unplugs, done.suspends, done.bursts, done.perf_wins);
 }
 

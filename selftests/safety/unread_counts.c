@@ -4,25 +4,12 @@
 #include "../support/rows.h"
 #include "../support/test.h"
 
-/* Only fixtures can have a longer timeout. */
-/* clang-format off */
-FIXTURE(limit) {};
-/* clang-format on */
-
-FIXTURE_SETUP(limit)
-{
-	pin_to_cpu(0);
-}
-
-FIXTURE_TEARDOWN(limit)
-{
-}
-
-TEST_F_TIMEOUT(limit, unread_counts_of_tasks, 3000)
+TEST(unread_counts_of_tasks)
 {
 	struct raw_group group =
 		started(DESCRIBE(open_device(), PMC_F_PER_THREAD, soft_event(PMC_SOFT_TASK_CLOCK)));
 
+	pin_to_cpu(0);
 	threads_come_and_go(PMC_TASK_COUNTS_MAX - 1);
 	EXPECT_EQ(0, group_read(&group).status);
 	threads_come_and_go(1);

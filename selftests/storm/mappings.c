@@ -89,38 +89,24 @@ static void use_ring(const struct file *file)
 	maltreat(ring);
 }
 
-/* The ABI's loop. Returns false if the page cannot be used. */
-static bool read_page(const volatile struct pmc_page *page, uint64_t *count)
-{
-	const volatile struct pmc_page_counter *leader = page->counters;
-	uint32_t seq;
-
-	do {
-		seq = page->seq;
-		if (seq & 1)
-			return false;
-		*count = leader->total + ((rdpmc(leader->index) - leader->base) & leader->mask);
-	} while (page->seq != seq);
-	return true;
-}
-
 static void compare_with_ioctl(int fd, uint32_t id, const struct pmc_page *page)
 {
 	struct pmc_op_pmcrw before = { .size = sizeof(before), .id = id, .flags = PMC_F_OLDVALUE };
 	struct pmc_op_pmcrw after = before;
 	uint64_t count;
 
-	if (call(fd, PMC_OP_PMCRW, &before) || !read_page(page, &count) ||
+	if (call(fd, PMC_OP_PMCRW, &before) || !try_page_count(page, 0, &count) ||
 	    call(fd, PMC_OP_PMCRW, &after))
 		return;
 	if (count - before.value > after.value - before.value)
 		fail("the page gave %ju between %ju and %ju", (uintmax_t)count,
 		     (uintmax_t)before.value, (uintmax_t)after.value);
+	board->pages++;
 }
 
-static void use_page(struct file *file)
+static void use_page(const struct file *file, uint32_t id)
 {
-	struct pmc_op_getpage request = { .size = sizeof(request), .id = ANY_OF(file->ids) };
+	struct pmc_op_getpage request = { .size = sizeof(request), .id = id };
 	struct mapping page = { .length = PAGE };
 
 	if (call(file->fd, PMC_OP_GETPAGE, &request))
@@ -131,6 +117,19 @@ static void use_page(struct file *file)
 	if (file->private)
 		compare_with_ioctl(file->fd, request.id, (struct pmc_page *)page.start);
 	maltreat(page);
+}
+
+/* Hardly any of the random groups can be read by RDPMC. */
+static void use_page_of_new_group(const struct file *file)
+{
+	struct raw_group group = DESCRIBE(file->fd, PMC_F_THREAD, instructions());
+
+	if (try_allocate(&group))
+		return;
+	if (!try_start(&group))
+		use_page(file, group.id);
+	call(file->fd, PMC_OP_PMCRELEASE,
+	     &(struct pmc_op_simple){ sizeof(struct pmc_op_simple), group.id });
 }
 
 static void map_blindly(const struct file *file)
@@ -149,8 +148,10 @@ void random_mapping(struct file *file)
 {
 	if (one_in(2))
 		use_ring(file);
+	else if (file->private && one_in(4))
+		use_page_of_new_group(file);
 	else if (!one_in(4))
-		use_page(file);
+		use_page(file, ANY_OF(file->ids));
 	else if (one_in(2))
 		map_blindly(file);
 	else

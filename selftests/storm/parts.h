@@ -28,6 +28,7 @@
  * @exact: the witness's exact counts
  * @spoiled: those that an eviction or a lack of memory spoiled
  * @records: log records that were checked
+ * @pages: counts by RDPMC that were
  */
 struct board {
 	struct storm storm;
@@ -41,6 +42,7 @@ struct board {
 	atomic_ulong exact;
 	atomic_ulong spoiled;
 	atomic_ulong records;
+	atomic_ulong pages;
 };
 
 extern struct board *board;

@@ -99,7 +99,7 @@ static void replace_an_actor(void)
 static bool has_shown_enough(void)
 {
 	return board->ops >= board->storm.ops && every_op_succeeded() && board->exact &&
-	       board->records;
+	       board->records && board->pages && (board->spoiled || !board->storm.evictions);
 }
 
 static void supervise(void)
@@ -159,9 +159,10 @@ uint64_t storm_run(const struct storm *storm)
 
 	ops = board->ops;
 	fprintf(stderr,
-		"# seed %ju: %ju ops in %ju s, %lu groups, %lu records; %lu exact, %lu spoiled\n",
+		"# seed %ju: %ju ops in %ju s, %lu groups, %lu records, %lu pages; %lu exact, %lu spoiled\n",
 		(uintmax_t)storm->seed, (uintmax_t)ops, (uintmax_t)(now_ns() - began) / 1000000000,
-		board->successes[PMC_OP_PMCALLOCATE], board->records, board->exact, board->spoiled);
+		board->successes[PMC_OP_PMCALLOCATE], board->records, board->pages, board->exact,
+		board->spoiled);
 	munmap(inherited, sizeof(*inherited));
 	munmap(board, sizeof(*board));
 	return ops;

@@ -160,9 +160,14 @@ static int call_on_leader(const struct raw_group *group, enum pmc_ops op)
 	return call(group->fd, op, &arg);
 }
 
+int try_start(const struct raw_group *group)
+{
+	return call_on_leader(group, PMC_OP_PMCSTART);
+}
+
 void group_start(const struct raw_group *group)
 {
-	MUST(call_on_leader(group, PMC_OP_PMCSTART));
+	MUST(try_start(group));
 }
 
 void group_stop(const struct raw_group *group)
@@ -254,16 +259,24 @@ const volatile struct pmc_page *group_map_page(const struct raw_group *group)
 	return page;
 }
 
-uint64_t page_count(const volatile struct pmc_page *page, int i)
+bool try_page_count(const volatile struct pmc_page *page, int i, uint64_t *count)
 {
 	const volatile struct pmc_page_counter *counter = &page->counters[i];
-	uint64_t count;
 	uint32_t seq;
 
 	do {
 		seq = page->seq;
-		CHECK(!(seq & 1));
-		count = counter->total + ((rdpmc(counter->index) - counter->base) & counter->mask);
+		if (seq & 1)
+			return false;
+		*count = counter->total + ((rdpmc(counter->index) - counter->base) & counter->mask);
 	} while (page->seq != seq);
+	return true;
+}
+
+uint64_t page_count(const volatile struct pmc_page *page, int i)
+{
+	uint64_t count;
+
+	CHECK(try_page_count(page, i, &count));
 	return count;
 }

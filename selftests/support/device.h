@@ -6,6 +6,7 @@
 #ifndef SUPPORT_DEVICE_H
 #define SUPPORT_DEVICE_H
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <sys/types.h>
 
@@ -59,6 +60,7 @@ int try_allocate(struct raw_group *group);
 int try_attach(struct raw_group *group, pid_t pid);
 int try_detach(struct raw_group *group, pid_t pid);
 
+int try_start(const struct raw_group *group);
 void group_start(const struct raw_group *group);
 void group_stop(const struct raw_group *group);
 void group_release(const struct raw_group *group);
@@ -92,5 +94,6 @@ const volatile struct pmc_page *group_map_page(const struct raw_group *group);
 
 /* The ABI's retry loop, written apart from libpmc's. Fails the test on an odd page. */
 uint64_t page_count(const volatile struct pmc_page *page, int i);
+bool try_page_count(const volatile struct pmc_page *page, int i, uint64_t *count);
 
 #endif
