@@ -135,10 +135,14 @@ a_killed_recording_opens() {
 	expect_cut_short killed
 }
 
+# A running target's mappings come before any sample, so they always fit.
 a_full_disk_leaves_what_fitted() {
+	start_busy ./split -1
 	mkdir small
 	mount -t tmpfs -o size=32k small small || fail_case 'cannot mount'
-	run pmcctl record "${by_period[@]}" -o small/log -- ./split 10
+	# shellcheck disable=SC2016 # the inner shell expands it
+	run pmcctl record "${by_period[@]}" -p "$busy" -o small/log -- \
+		sh -c 'until [ "$(stat -f -c %a small)" = 0 ]; do sleep 0.2; done; sleep 1'
 	cp small/log full
 	umount small
 	expect_equal 125 "$status"
