@@ -25,8 +25,7 @@ static int fill(unsigned int slot)
 
 	if (!object)
 		return -ENOMEM;
-	WRITE_ONCE(reserve[slot].taker, NULL);
-	/* Nobody else fills a slot, and its taker must find the object zeroed. */
+	/* Nobody else fills this slot, and its taker must find the object zeroed. */
 	smp_store_release(&reserve[slot].object, object);
 	return 0;
 }
@@ -36,16 +35,27 @@ static void run_refill(struct work_struct *work)
 	for (unsigned int slot = 0; slot < RESERVE_SIZE; slot++) {
 		struct pmc_quota *taker = READ_ONCE(reserve[slot].taker);
 
-		if (taker && !fill(slot))
+		/* Whoever clears the taker fills the slot. */
+		if (!taker || cmpxchg(&reserve[slot].taker, taker, NULL) != taker)
+			continue;
+		if (fill(slot))
+			WRITE_ONCE(reserve[slot].taker, taker);
+		else
 			pmc_quota_uncharge(taker, PMC_RESOURCE_RESERVE, 1);
 	}
 }
 
-static DECLARE_WORK(refill_work, run_refill);
+static DECLARE_WORK(refill_here, run_refill);
+static DECLARE_WORK(refill_anywhere, run_refill);
 
+/*
+ * A worker on the taker's CPU preempts it, so that it cannot outrun the refill.
+ * A real-time taker keeps that worker out, and is left to one on another CPU.
+ */
 static void queue_refill(struct irq_work *work)
 {
-	queue_work(pmc_urgent_wq, &refill_work);
+	queue_work(system_highpri_wq, &refill_here);
+	queue_work(pmc_urgent_wq, &refill_anywhere);
 }
 
 static struct irq_work refill_request = IRQ_WORK_INIT_HARD(queue_refill);
@@ -87,7 +97,8 @@ void *pmc_alloc_atomic(size_t size, bool privileged)
 void pmc_reserve_exit(void)
 {
 	irq_work_sync(&refill_request);
-	cancel_work_sync(&refill_work);
+	cancel_work_sync(&refill_here);
+	cancel_work_sync(&refill_anywhere);
 	for (unsigned int slot = 0; slot < RESERVE_SIZE; slot++)
 		kfree(reserve[slot].object);
 }
