@@ -30,7 +30,8 @@ readonly pinned_long=(taskset -c 1 long)
 a_command() { agree '' 0 -e L1-icache-prefetch-misses launch ./loop; }
 no_inherit() { agree '' 0 -i threads; }
 repeats() { agree '' 0 -r 2 loop; }
-intervals() { agree interval 0 -I 10 long; }
+# If the command ends while perf prints an interval, perf drops what it did since the read.
+intervals() { agree interval 100000 -I 10 sh -c 'long; sleep 0.5'; }
 all_cpus() { agree '' "$system_slack" -a "${pinned_long[@]}"; }
 each_cpu() { agree cpu "$system_slack" -a -A "${pinned_long[@]}"; }
 each_core() { agree 'core aggregate-number' "$system_slack" -a --per-core "${pinned_long[@]}"; }
