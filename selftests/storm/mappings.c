@@ -128,8 +128,7 @@ static void use_page_of_new_group(const struct file *file)
 		return;
 	if (!try_start(&group))
 		use_page(file, group.id);
-	call(file->fd, PMC_OP_PMCRELEASE,
-	     &(struct pmc_op_simple){ sizeof(struct pmc_op_simple), group.id });
+	try_release(&group);
 }
 
 static void map_blindly(const struct file *file)

@@ -175,9 +175,14 @@ void group_stop(const struct raw_group *group)
 	MUST(call_on_leader(group, PMC_OP_PMCSTOP));
 }
 
+int try_release(const struct raw_group *group)
+{
+	return call_on_leader(group, PMC_OP_PMCRELEASE);
+}
+
 void group_release(const struct raw_group *group)
 {
-	MUST(call_on_leader(group, PMC_OP_PMCRELEASE));
+	MUST(try_release(group));
 }
 
 void group_watch(struct raw_group *group, pid_t pid)

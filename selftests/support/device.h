@@ -63,6 +63,7 @@ int try_detach(struct raw_group *group, pid_t pid);
 int try_start(const struct raw_group *group);
 void group_start(const struct raw_group *group);
 void group_stop(const struct raw_group *group);
+int try_release(const struct raw_group *group);
 void group_release(const struct raw_group *group);
 
 /* Attaches the group and starts it. */
